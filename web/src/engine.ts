@@ -1,0 +1,245 @@
+// The typed face of the WebAssembly engine. Every call crosses the boundary once, as JSON text.
+
+import init, { Core, markdown as parseMarkdown } from "../generated/engine.js";
+import { IntlLocale } from "./intl.ts";
+import type { NodeId, Patch } from "./patch.ts";
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** An A2UI 1.0 message for the agent: `version` and one of `action`, `error`, `callAgentFunction`, `rendererFunctionResponse`. */
+export type RendererMessage = { version: "1.0" } & Record<string, unknown>;
+
+export interface Diagnostic {
+  severity: "repair" | "warning" | "fault";
+  code: string;
+  message: string;
+  hint: string;
+  line?: number;
+  column?: number;
+  path?: string;
+  surfaceId?: string;
+  componentId?: string;
+}
+
+/** A value that the user entered, at its absolute path in the data model. */
+export interface Edit {
+  surfaceId: string;
+  path: string;
+  value: Json;
+  /** It is behind an obscured field: never store it, log it or show it to a model. */
+  obscured: boolean;
+}
+
+/** All that one call changed. */
+export interface Batch {
+  patches: Patch[];
+  /** To be sent to the agent, in order. */
+  messages: RendererMessage[];
+  diagnostics: Diagnostic[];
+  edits: Edit[];
+  /** URLs to open, after a user's gesture. Their schemes are on the allow-list. */
+  open: string[];
+}
+
+export interface CallContext {
+  surfaceId: string | undefined;
+  /** Fires when nothing waits for the result any more. */
+  signal: AbortSignal;
+}
+
+/** One of the application's functions. It may return a promise. What it throws becomes an error reply. */
+export type AppFunction = (args: Record<string, Json>, context: CallContext) => unknown;
+
+export interface EngineOptions {
+  /** A BCP 47 tag. The default is the browser's. */
+  locale?: string;
+  /** How long a function, the agent's or the application's, may take. The default is 30,000. */
+  timeoutMs?: number;
+}
+
+/** Text, or an element. Raw HTML in the source is text. */
+export type MarkdownNode = string | MarkdownElement | MarkdownMedia;
+
+export interface MarkdownElement {
+  // biome-ignore format: one line a kind
+  tag:
+    | "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "blockquote" | "pre" | "hr" | "ul" | "ol" | "li"
+    | "table" | "thead" | "tbody" | "tr" | "th" | "td"
+    | "em" | "strong" | "del" | "code" | "a" | "br";
+  children?: MarkdownNode[];
+  /** On `a`: http, https, mailto or tel. Any other link is left as its text. */
+  href?: string;
+  /** On `ol`. */
+  start?: number;
+  /** On `pre`. */
+  language?: string;
+  /** On `th` and `td`. */
+  align?: "left" | "center" | "right";
+  /** On an `li` of a task list. */
+  checked?: boolean;
+}
+
+/** An image. Whether it loads is for the view's media policy to decide. */
+export interface MarkdownMedia {
+  tag: "media";
+  url: string;
+  alt: string;
+}
+
+let loading: Promise<unknown> | undefined;
+
+/** Loads the engine, once. Without a `source`, engine_bg.wasm is fetched from beside this module. */
+export async function load(source?: URL | string | BufferSource | Response | Promise<Response>): Promise<void> {
+  loading ??= init(source === undefined ? undefined : { module_or_path: source });
+  await loading;
+}
+
+/** Reads CommonMark with tables, strikethrough and task lists. Needs `load`. */
+export function markdown(text: string): MarkdownNode[] {
+  return JSON.parse(parseMarkdown(text));
+}
+
+interface Call {
+  id: string;
+  name: string;
+  catalogId: string;
+  surfaceId?: string;
+  args: Record<string, Json>;
+}
+
+interface Output extends Batch {
+  calls: Call[];
+  cancelled: string[];
+  /** When the next unanswered call times out. */
+  deadline?: number;
+}
+
+type Answer = { functionCallId: string } & ({ value: unknown } | { error: { code: string; message: string } });
+
+/**
+ * The surfaces of one view. Needs `load`. Each method hands what it changed to `onBatch` before it
+ * returns; a late result or a timeout makes a batch of its own.
+ */
+export class Engine {
+  readonly #core: Core;
+  readonly #onBatch: (batch: Batch) => void;
+  readonly #functions = new Map<string, AppFunction>();
+  readonly #running = new Map<string, AbortController>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(onBatch: (batch: Batch) => void, options: EngineOptions = {}) {
+    const locale = new IntlLocale(options.locale ?? Intl.NumberFormat().resolvedOptions().locale);
+    this.#core = new Core(locale, options.timeoutMs);
+    this.#onBatch = onBatch;
+  }
+
+  /** Takes messages of any dialect: one, an array, `{messages}`, or any of those or JSON Lines as text. */
+  apply(messages: string | object): void {
+    this.#run((core) => core.apply(typeof messages === "string" ? messages : JSON.stringify(messages)));
+  }
+
+  /** The stream has ended: takes out the placeholders of components that never arrived. */
+  settle(): void {
+    this.#run((core) => core.settle());
+  }
+
+  /** Writes what the user entered to a property that `@bound` names. The batch has its `Edit`. */
+  input(node: NodeId, property: string, value: Json): void {
+    this.#run((core) => core.input(node, property, JSON.stringify(value)));
+  }
+
+  /**
+   * Runs the action `{"@action": handle}` of a node, unless one of the node's checks fails with an error.
+   * `gesture` says that a real user's event is behind it, which `openUrl` and its like demand.
+   */
+  trigger(node: NodeId, handle: number, gesture: boolean): void {
+    this.#run((core) => core.trigger(node, handle, gesture));
+  }
+
+  /** Adds a catalog, given as its JSON Schema. The basic one is built in. Throws if it cannot be loaded. */
+  addCatalog(catalog: string | object): void {
+    this.#core.addCatalog(typeof catalog === "string" ? catalog : JSON.stringify(catalog));
+  }
+
+  /**
+   * Implements a function that a catalog declares, in all catalogs unless one is named. A declared
+   * function with no implementation is the agent's, and is called with `callAgentFunction`.
+   */
+  addFunction(name: string, run: AppFunction, catalogId = ""): void {
+    this.#functions.set(`${name} ${catalogId}`, run);
+    this.#run((core) => core.addFunction(name, catalogId));
+  }
+
+  getData(surfaceId: string, path = "/"): Json | undefined {
+    const json = this.#core.getData(surfaceId, path);
+    return json === undefined ? undefined : JSON.parse(json);
+  }
+
+  /** Sets data as `updateDataModel` does: null deletes. */
+  setData(surfaceId: string, path: string, value: Json): void {
+    this.apply({ version: "1.0", updateDataModel: { surfaceId, path, value } });
+  }
+
+  /** The `a2uiRendererCapabilities` to send to an agent. */
+  capabilities(): Json {
+    return JSON.parse(this.#core.capabilities());
+  }
+
+  /** The `a2uiRendererDataModel` to send with a message, without obscured values; null if no surface asks for it. */
+  dataModel(): Json {
+    return JSON.parse(this.#core.dataModel());
+  }
+
+  /** Frees the engine's memory and cancels what is running. The engine cannot be used again. */
+  dispose(): void {
+    clearTimeout(this.#timer);
+    for (const controller of this.#running.values()) controller.abort();
+    this.#running.clear();
+    this.#core.free();
+  }
+
+  /** Functions that answer at once are folded into the same batch, so no half-made value is drawn. */
+  #run(step: (core: Core) => void): void {
+    const batch: Batch = { patches: [], messages: [], diagnostics: [], edits: [], open: [] };
+    this.#core.setTime(Date.now());
+    step(this.#core);
+    for (;;) {
+      const output: Output = JSON.parse(this.#core.flush());
+      for (const key of Object.keys(batch) as (keyof Batch)[]) {
+        Object.assign(batch, { [key]: (batch[key] as unknown[]).concat(output[key]) });
+      }
+      clearTimeout(this.#timer);
+      if (output.deadline) this.#timer = setTimeout(() => this.#run(() => {}), output.deadline - Date.now());
+      const answers = output.calls.flatMap((call) => this.#start(call) ?? []);
+      for (const id of output.cancelled) {
+        this.#running.get(id)?.abort();
+        this.#running.delete(id);
+      }
+      if (answers.length === 0) break;
+      this.#core.answer(JSON.stringify(answers));
+    }
+    this.#onBatch(batch);
+  }
+
+  #start({ id, name, catalogId, surfaceId, args }: Call): Answer | undefined {
+    const run = this.#functions.get(`${name} ${catalogId}`) ?? this.#functions.get(`${name} `);
+    const controller = new AbortController();
+    const done = (value: unknown): Answer => ({ functionCallId: id, value: JSON.parse(JSON.stringify(value) ?? "null") });
+    const failed = (error: unknown): Answer => ({
+      functionCallId: id,
+      error: { code: "EXECUTION_ERROR", message: error instanceof Error ? error.message : String(error) },
+    });
+    try {
+      const result = run?.(args, { surfaceId, signal: controller.signal });
+      if (!(result instanceof Promise)) return done(result);
+      this.#running.set(id, controller);
+      void result
+        .then(done)
+        .catch(failed)
+        .then((answer) => this.#running.delete(id) && this.#run((core) => core.answer(JSON.stringify([answer]))));
+      return undefined;
+    } catch (error) {
+      return failed(error);
+    }
+  }
+}
