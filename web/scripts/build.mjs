@@ -1,0 +1,48 @@
+// Builds dist/ (the npm package) and dist/site/ (the same modules and the playground, for the server).
+//
+// weft.js is built alone, so that a page needs one script and the engine for its first paint. Every other
+// module imports it as "weft-ui", as an application would.
+
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+process.chdir(`${import.meta.dirname}/..`);
+
+const common = { bundle: true, format: "esm", minify: true, target: "es2023", logLevel: "warning" };
+
+const cssAsText = {
+  name: "css-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]web[\\/]src[\\/].*\.css$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ entryPoints: [path], bundle: true, minify: true, write: false });
+      return { contents: outputFiles[0].text.trim(), loader: "text" };
+    });
+  },
+};
+
+const siblings = {
+  name: "siblings",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^weft-ui$/ }, () => ({ path: "./weft.js", external: true }));
+    bundler.onResolve({ filter: /^\.\/extended\/index\.ts$/ }, () => ({ path: "./extended.js", external: true }));
+  },
+};
+
+const bundle = (entryPoints, outdir, options) =>
+  build({ ...common, entryPoints, outdir, plugins: [cssAsText, siblings], chunkNames: "[name]-[hash]", ...options });
+
+rmSync("dist", { recursive: true, force: true });
+await Promise.all([
+  bundle({ weft: "src/index.ts" }, "dist/site"),
+  bundle({ extended: "src/extended/index.ts" }, "dist/site", { splitting: true }),
+]);
+for (const name of existsSync("generated") ? readdirSync("generated") : []) {
+  if (name.endsWith(".wasm")) cpSync(`generated/${name}`, `dist/site/${name}`);
+}
+for (const name of readdirSync("dist/site")) cpSync(`dist/site/${name}`, `dist/${name}`);
+
+// playground/main.ts becomes playground.js, and the style sheets it imports playground.css.
+if (existsSync("playground/main.ts")) {
+  await bundle({ playground: "playground/main.ts" }, "dist/site", { splitting: true, loader: { ".txt": "text" } });
+  cpSync("playground/index.html", "dist/site/index.html");
+}

@@ -1,0 +1,3 @@
+export type * from "./component.ts";
+export { arrange, h, setAttribute, setText, toList, toText } from "./dom.ts";
+export type { FailedCheck } from "./patch.ts";
