@@ -2,9 +2,14 @@
 //!
 //! The engine does no I/O and has no async code, so it runs alike in a server and in a browser.
 
+pub mod catalog;
 pub mod diagnostic;
 pub mod limits;
 pub mod protocol;
 
+pub use catalog::{Catalog, Catalogs};
 pub use diagnostic::Diagnostic;
 pub use protocol::{Component, Message, Name, RendererMessage};
+
+/// A hash map that keeps its order, so that output never depends on a hash seed.
+pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

@@ -46,7 +46,6 @@ pub fn get<'a>(model: &'a Value, path: &str) -> Option<&'a Value> {
 ///
 /// # Errors
 /// When the path cannot be written, in which case `model` is unchanged.
-#[allow(clippy::result_large_err, reason = "a refusal is rare and goes straight to a list")]
 pub fn set(model: &mut Value, path: &str, value: Value) -> Result<(), Diagnostic> {
     let keys: Vec<_> = segments(path).take(limits::DEPTH + 1).collect();
     let refuse = |code, reason: String, hint: &str| {
@@ -56,7 +55,11 @@ pub fn set(model: &mut Value, path: &str, value: Value) -> Result<(), Diagnostic
         return refuse(Code::Limit, format!("it has over {} levels", limits::DEPTH), "Flatten the data.");
     }
     if keys.is_empty() && !(value.is_object() || value.is_null()) {
-        return refuse(Code::DataPath, "the whole data model is an object".into(), "Name a key, as in /items.");
+        return refuse(
+            Code::DataPath,
+            "the whole data model is an object".into(),
+            "Name a key, as in /items.",
+        );
     }
     if value.is_null() && get(model, path).is_none() {
         return Ok(());

@@ -1,0 +1,38 @@
+//! The FILE argument.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// The file to read; standard input when it is `-` or absent
+    file: Option<PathBuf>,
+}
+
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// What diagnostics call it.
+    pub fn name(&self) -> String {
+        self.path().map_or("<stdin>".into(), |path| path.display().to_string())
+    }
+
+    pub fn open(&self) -> anyhow::Result<Box<dyn Read>> {
+        Ok(match self.path() {
+            Some(path) => Box::new(File::open(path).with_context(|| format!("cannot open {}", self.name()))?),
+            None => Box::new(io::stdin().lock()),
+        })
+    }
+
+    /// All of it, without a byte order mark.
+    pub fn text(&self) -> anyhow::Result<String> {
+        let text =
+            io::read_to_string(self.open()?).with_context(|| format!("cannot read {}", self.name()))?;
+        Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    }
+}

@@ -1,0 +1,93 @@
+//! Finding and pruning the places where a component names other components.
+
+use serde_json::Value;
+
+use super::{ComponentType, Shape};
+use crate::Component;
+
+/// One mention of a child.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ChildRef<'a> {
+    /// The child's id.
+    pub id: &'a str,
+    /// The path of the list for whose items it repeats, if it is a template.
+    pub repeat: Option<&'a str>,
+}
+
+impl ComponentType {
+    /// Calls `visit` for each child that `component` names, in order.
+    pub fn each_child<'a>(&self, component: &'a Component, mut visit: impl FnMut(ChildRef<'a>)) {
+        if !self.holds_children {
+            return;
+        }
+        for (name, value) in &component.properties {
+            if let Some(property) = self.property(name) {
+                each_child(&property.shape, value, &mut visit);
+            }
+        }
+    }
+
+    /// Takes out each child that `keep` refuses, along with any list entry or optional property that
+    /// cannot stand without it. Gives `false` when the component itself cannot.
+    pub fn retain_children(&self, component: &mut Component, keep: &mut impl FnMut(&str) -> bool) -> bool {
+        let mut stands = true;
+        component.properties.retain_mut(|(name, value)| {
+            let Some(property) = self.property(name) else { return true };
+            let kept = retain(&property.shape, value, keep);
+            stands &= kept || !property.required;
+            kept
+        });
+        stands
+    }
+}
+
+fn each_child<'a>(shape: &Shape, value: &'a Value, visit: &mut impl FnMut(ChildRef<'a>)) {
+    match (shape.of(value), value) {
+        (Shape::Child, Value::String(id)) => visit(ChildRef { id, repeat: None }),
+        (Shape::Children, Value::Array(ids)) => {
+            ids.iter().for_each(|id| each_child(&Shape::Child, id, visit))
+        }
+        (Shape::Children, Value::Object(_)) => {
+            if let Some(id) = value["componentId"].as_str() {
+                visit(ChildRef { id, repeat: value["path"].as_str() });
+            }
+        }
+        (Shape::List(item), Value::Array(items)) => {
+            items.iter().for_each(|value| each_child(item, value, visit))
+        }
+        (Shape::Map(item), Value::Object(items)) => {
+            items.values().for_each(|value| each_child(item, value, visit))
+        }
+        (Shape::Record(fields), Value::Object(_)) => {
+            fields.iter().for_each(|field| each_child(&field.shape, &value[field.name.as_str()], visit));
+        }
+        _ => {}
+    }
+}
+
+fn retain(shape: &Shape, value: &mut Value, keep: &mut impl FnMut(&str) -> bool) -> bool {
+    match (shape.of(value), &mut *value) {
+        (Shape::Child, Value::String(id)) => return keep(id),
+        (Shape::Children, Value::Array(ids)) => ids.retain_mut(|id| retain(&Shape::Child, id, keep)),
+        (Shape::Children, Value::Object(template)) => {
+            if !template.get("componentId").and_then(Value::as_str).is_some_and(keep) {
+                *value = Value::Array(Vec::new());
+            }
+        }
+        (Shape::List(item), Value::Array(items)) => items.retain_mut(|value| retain(item, value, keep)),
+        (Shape::Map(item), Value::Object(items)) => items.retain(|_, value| retain(item, value, keep)),
+        (Shape::Record(fields), Value::Object(object)) => {
+            for field in fields {
+                if object.get_mut(field.name.as_str()).is_some_and(|value| !retain(&field.shape, value, keep))
+                {
+                    if field.required {
+                        return false;
+                    }
+                    object.shift_remove(field.name.as_str());
+                }
+            }
+        }
+        _ => {}
+    }
+    true
+}

@@ -1,0 +1,119 @@
+//! From a catalog document to a [`Catalog`].
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::schema::{Common, SchemaCompiler};
+use super::shape::{Parts, ShapeReader};
+use super::{Catalog, ComponentType, Function};
+use crate::protocol::data::escape;
+use crate::{Name, OrderedMap};
+
+/// Why a catalog was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum CatalogError {
+    /// The text is not JSON.
+    #[error("the catalog is not JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    /// The document is not a catalog that can be enforced.
+    #[error("the catalog cannot be used: {reason} (at #{path})")]
+    Invalid {
+        /// A JSON Pointer into the document.
+        path: String,
+        /// What is wrong there.
+        reason: String,
+    },
+}
+
+impl CatalogError {
+    pub(super) fn invalid(path: &str, reason: impl Into<String>) -> Self {
+        Self::Invalid { path: path.into(), reason: reason.into() }
+    }
+}
+
+pub(super) fn catalog(document: Value) -> Result<Catalog, CatalogError> {
+    let Some(id) = document["catalogId"].as_str().map(Name::from) else {
+        return Err(CatalogError::invalid("", "it needs a `catalogId` string"));
+    };
+    let mut loader = Loader { schemas: SchemaCompiler::new(&document), shapes: ShapeReader::new(&document) };
+    let components =
+        section(&document, "components", |name, schema, path| loader.component(name, schema, path))?;
+    let functions =
+        section(&document, "functions", |name, schema, path| loader.function(name, schema, path))?;
+    let schemas = loader.schemas.finish();
+    Ok(Catalog { id, document, components, functions, schemas })
+}
+
+fn section<'a, T>(
+    document: &'a Value,
+    key: &str,
+    mut load: impl FnMut(&str, &'a Value, &str) -> Result<T, CatalogError>,
+) -> Result<OrderedMap<Name, T>, CatalogError> {
+    match &document[key] {
+        Value::Null => Ok(OrderedMap::default()),
+        Value::Object(entries) => (entries.iter())
+            .map(|(name, schema)| Ok((name.into(), load(name, schema, &format!("/{key}/{}", escape(name)))?)))
+            .collect(),
+        _ => Err(CatalogError::invalid(&format!("/{key}"), format!("`{key}` must map names to schemas"))),
+    }
+}
+
+struct Loader<'a> {
+    schemas: SchemaCompiler<'a>,
+    shapes: ShapeReader<'a>,
+}
+
+impl<'a> Loader<'a> {
+    fn component(
+        &mut self,
+        name: &str,
+        schema: &'a Value,
+        path: &str,
+    ) -> Result<ComponentType, CatalogError> {
+        if name == "Surface" {
+            return Err(CatalogError::invalid(path, "the protocol reserves the name `Surface`"));
+        }
+        let compiled = self.schemas.compile(schema, path)?;
+        let parts = self.shapes.parts(schema)?;
+        let mut properties = self.shapes.properties(&parts)?;
+        let checkable = parts.common.contains(&Common::Checkable) || parts.property("@checks").is_some();
+        properties.retain(|property| {
+            !matches!(&*property.name, "id" | "component") && !property.name.starts_with('@')
+        });
+        Ok(ComponentType {
+            name: name.into(),
+            description: parts.description(),
+            holds_children: properties.iter().any(|property| property.shape.holds_children()),
+            properties,
+            checkable,
+            allowed_parents: setting(&parts, "allowedParents", path)?,
+            allowed_children: setting(&parts, "allowedChildren", path)?,
+            schema: compiled,
+        })
+    }
+
+    fn function(&mut self, name: &str, schema: &'a Value, path: &str) -> Result<Function, CatalogError> {
+        let parts = self.shapes.parts(schema)?;
+        let arguments = parts.property("args");
+        let compiled = arguments.map(|args| self.schemas.compile(args, &format!("{path}/properties/args")));
+        let declared = self.shapes.parts(arguments.unwrap_or(&Value::Null))?;
+        // Before 1.0 the return type was a constant among the call's properties.
+        let returns =
+            parts.keyword("returnType").or(parts.property("returnType").map(|schema| &schema["const"]));
+        Ok(Function {
+            name: name.into(),
+            description: parts.description(),
+            arguments: compiled.transpose()?,
+            parameters: self.shapes.properties(&declared)?,
+            returns: returns.and_then(Value::as_str).unwrap_or("any").into(),
+            callers: setting(&parts, "allowedCallers", path)?.unwrap_or_default(),
+            needs_activation: setting(&parts, "requiresUserActivation", path)?.unwrap_or_default(),
+            needs_arguments: parts.requires("args"),
+        })
+    }
+}
+
+fn setting<T: DeserializeOwned>(parts: &Parts, key: &str, path: &str) -> Result<Option<T>, CatalogError> {
+    let value = parts.keyword(key).map(T::deserialize).transpose();
+    value.map_err(|error| CatalogError::invalid(&format!("{path}/{key}"), error.to_string()))
+}

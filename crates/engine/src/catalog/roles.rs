@@ -1,0 +1,66 @@
+//! The few jobs for which the engine must pick a component itself, such as wrapping bare text.
+
+use serde_json::Value;
+
+use super::{Catalog, Catalogs, ComponentType, Property, Shape};
+use crate::Component;
+
+/// A component that does a job, and the one property that it needs.
+#[derive(Debug, Clone, Copy)]
+pub struct Role<'a> {
+    /// The catalog that declares it.
+    pub catalog: &'a Catalog,
+    /// The component.
+    pub component: &'a ComponentType,
+    /// Its only required property.
+    pub property: &'a Property,
+}
+
+/// Found by shape. Where several components fit, the conventional name wins, then the first.
+#[derive(Debug, Clone, Copy)]
+pub struct Roles<'a> {
+    /// Shows a string.
+    pub text: Option<Role<'a>>,
+    /// Shows a list of children, one under the other.
+    pub stack: Option<Role<'a>>,
+}
+
+impl Catalogs {
+    /// The components that the engine uses where a writer left the choice open.
+    pub fn roles(&self) -> Roles<'_> {
+        Roles {
+            text: self.role("Text", |property| {
+                *property.shape.literal() == Shape::Text && matches!(&*property.name, "text" | "content")
+            }),
+            stack: self.role("Column", |property| property.shape == Shape::Children),
+        }
+    }
+
+    fn role<'a>(&'a self, conventional: &str, fits: impl Fn(&Property) -> bool) -> Option<Role<'a>> {
+        let role = |catalog, component: &'a ComponentType| {
+            let ComponentType { properties, allowed_parents: None, allowed_children: None, .. } = component
+            else {
+                return None;
+            };
+            let mut required = properties.iter().filter(|property| property.required);
+            let property = required.next().or(properties.first()).filter(|property| fits(property))?;
+            required.next().is_none().then_some(Role { catalog, component, property })
+        };
+        let named = self.iter().find_map(|catalog| role(catalog, catalog.component(conventional)?));
+        named.or_else(|| {
+            self.iter().find_map(|catalog| catalog.components().find_map(|kind| role(catalog, kind)))
+        })
+    }
+}
+
+impl ComponentType {
+    /// Whether what a user types into `component` is a secret: one of its options is, or may be, `obscured`.
+    pub fn is_obscured(&self, component: &Component) -> bool {
+        let secret = |option: &str| matches!(option, "obscured" | "password");
+        let mut choices = self.properties.iter().filter(|property| property.shape.options().any(secret));
+        choices.any(|property| match component.get(&property.name).or(property.default.as_ref()) {
+            Some(Value::String(option)) => secret(option),
+            bound => bound.is_some(),
+        })
+    }
+}

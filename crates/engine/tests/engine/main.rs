@@ -1,0 +1,5 @@
+//! The engine's tests, as one binary so that it links once.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking too")]
+
+mod catalog;
+mod shared;
