@@ -7,7 +7,7 @@ export type Child = { "@node": NodeId };
 /** A list of children, fixed or made by a template. */
 export type ChildList = { "@nodes": NodeId[] };
 /** An action, as it stands in a property. Run it with {@link Context.act}. */
-export type Action = { "@action": unknown };
+export type Action = { "@action": number };
 
 /** What any component may have beside its own properties. The view applies `weight` and `@accessibility`. */
 export interface CommonProps {
@@ -40,6 +40,8 @@ export interface Context<P = Record<string, unknown>> {
   allowMedia(url: string): void;
   /** Whether failed checks should show yet: the user has left this component or tried to submit. */
   readonly touched: boolean;
+  /** The view's style sheets, for a component that places children in a shadow root of its own. */
+  readonly sheets: CSSStyleSheet[];
 }
 
 export interface Drawing<P = Record<string, unknown>> {
@@ -47,7 +49,7 @@ export interface Drawing<P = Record<string, unknown>> {
   element: HTMLElement;
   /** The element that takes the accessible name and description, if it is not `element`. */
   control?: HTMLElement;
-  /** Where the view lists failed checks, once they should show. It also marks `control` as invalid. */
+  /** Where the view appends failed checks, if not to `element`. It also marks `control` as invalid. */
   messages?: HTMLElement;
   /** Called once with all properties, then after each change; `changed` has the keys that differ. */
   update(props: PropsOf<P>, changed: PropsOf<P>): void;

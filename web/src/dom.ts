@@ -56,32 +56,3 @@ export function commonPrefix(a: string, b: string): number {
   return length;
 }
 
-/** Makes `wanted` the children of `container`. The child that holds the focus stays put; others move around it. */
-export function arrange(container: Element, wanted: readonly Element[]): void {
-  if (!container.firstChild) {
-    for (const element of wanted) container.appendChild(element);
-    return;
-  }
-  const keep = new Set<Node>(wanted);
-  for (let child: ChildNode | null = container.firstChild; child; ) {
-    const next: ChildNode | null = child.nextSibling;
-    if (!keep.has(child)) child.remove();
-    child = next;
-  }
-  const focus = (container.getRootNode() as ShadowRoot).activeElement;
-  let cursor: ChildNode | null = container.firstChild;
-  for (const element of wanted) {
-    if (element === cursor || (element.parentNode === container && element.contains(focus))) {
-      cursor = element.nextSibling;
-    } else {
-      move(container, element, cursor);
-    }
-  }
-}
-
-/** `moveBefore` keeps focus, scroll and playback, but only between connected places, and Safari lacks it. */
-export function move(container: Element, element: Element, before: Node | null): void {
-  const parent = container as Element & { moveBefore?(node: Node, before: Node | null): void };
-  if (element.isConnected && container.isConnected && parent.moveBefore) parent.moveBefore(element, before);
-  else container.insertBefore(element, before);
-}
