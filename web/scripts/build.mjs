@@ -3,6 +3,7 @@
 // weft.js is built alone, so that a page needs one script and the engine for its first paint. Every other
 // module imports it as "weft-ui", as an application would.
 
+import { execSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -40,6 +41,8 @@ for (const name of existsSync("generated") ? readdirSync("generated") : []) {
   if (name.endsWith(".wasm")) cpSync(`generated/${name}`, `dist/site/${name}`);
 }
 for (const name of readdirSync("dist/site")) cpSync(`dist/site/${name}`, `dist/${name}`);
+await bundle({ react: "src/react.ts", theme: "src/theme.ts" }, "dist", { external: ["react", "react-dom"] });
+execSync("tsc -p tsconfig.package.json", { stdio: "inherit" });
 
 // playground/main.ts becomes playground.js, and the style sheets it imports playground.css.
 if (existsSync("playground/main.ts")) {

@@ -55,4 +55,3 @@ export function commonPrefix(a: string, b: string): number {
   while (length < a.length && a[length] === b[length]) length++;
   return length;
 }
-

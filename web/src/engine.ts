@@ -224,7 +224,10 @@ export class Engine {
   #start({ id, name, catalogId, surfaceId, args }: Call): Answer | undefined {
     const run = this.#functions.get(`${name} ${catalogId}`) ?? this.#functions.get(`${name} `);
     const controller = new AbortController();
-    const done = (value: unknown): Answer => ({ functionCallId: id, value: JSON.parse(JSON.stringify(value) ?? "null") });
+    const done = (value: unknown): Answer => ({
+      functionCallId: id,
+      value: JSON.parse(JSON.stringify(value) ?? "null"),
+    });
     const failed = (error: unknown): Answer => ({
       functionCallId: id,
       error: { code: "EXECUTION_ERROR", message: error instanceof Error ? error.message : String(error) },

@@ -35,8 +35,17 @@ export class IntlLocale {
    * The name of a month (0 is January), weekday (0 is Monday) or half of the day (0 is morning).
    * A name inside a date may be inflected, so it is cut out of a whole date unless it stands `alone`.
    */
-  name(field: "month" | "weekday" | "dayPeriod", index: number, width: "short" | "long" | "narrow", alone: boolean): string {
-    const dates = { month: Date.UTC(2024, index, 15), weekday: Date.UTC(2024, 0, 1 + index), dayPeriod: Date.UTC(2024, 0, 1, 9 + 12 * index) };
+  name(
+    field: "month" | "weekday" | "dayPeriod",
+    index: number,
+    width: "short" | "long" | "narrow",
+    alone: boolean,
+  ): string {
+    const dates = {
+      month: Date.UTC(2024, index, 15),
+      weekday: Date.UTC(2024, 0, 1 + index),
+      dayPeriod: Date.UTC(2024, 0, 1, 9 + 12 * index),
+    };
     const fields = { month: { day: "numeric" }, weekday: { day: "numeric", month: "long" }, dayPeriod: {} } as const;
     const options: Intl.DateTimeFormatOptions =
       field === "dayPeriod" ? { hour: "numeric", hour12: true } : { [field]: width, ...(alone ? {} : fields[field]) };

@@ -14,7 +14,8 @@ export function drawMarkdown(container: Element, text: string, context: MediaCon
   const [first] = blocks;
   // A lone `*` is an empty list to Markdown, and a star to its reader.
   if (!first || text.trim().length < 3) setText(container, text);
-  else if (blocks.length === 1 && typeof first === "object" && first.tag === "p") fill(container, first.children, context);
+  else if (blocks.length === 1 && typeof first === "object" && first.tag === "p")
+    fill(container, first.children, context);
   else fill(container, blocks, context);
 }
 

@@ -109,7 +109,12 @@ class Mounted {
   adapt(name: string): Component<unknown> {
     const mount = () => {
       const element = document.createElement("div");
-      const instance: Instance = { key: ++lastKey, name, element, state: new Store<Instance["state"]["value"]>(undefined) };
+      const instance: Instance = {
+        key: ++lastKey,
+        name,
+        element,
+        state: new Store<Instance["state"]["value"]>(undefined),
+      };
       this.instances.add(instance);
       this.#changed();
       return {

@@ -114,7 +114,8 @@ export class Tree {
       if (node !== source && (control?.localName === "button" || !element.checkVisibility())) continue;
       node.touch(Boolean(checks?.length));
       if (node === source || !blocks(checks)) continue;
-      if (!first || first.drawing.element.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING) first = node;
+      if (!first || first.drawing.element.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING)
+        first = node;
     }
     return first;
   }
@@ -196,7 +197,9 @@ export class Tree {
 
   #splice([, id, property, start, deleteCount, inserted]: Patch & { 0: "splice" }): void {
     const ids = (this.nodes.get(id)?.props[property] as ChildList | undefined)?.["@nodes"] ?? [];
-    this.#change(id, { [property]: { "@nodes": ids.slice(0, start).concat(inserted, ids.slice(start + deleteCount)) } });
+    this.#change(id, {
+      [property]: { "@nodes": ids.slice(0, start).concat(inserted, ids.slice(start + deleteCount)) },
+    });
   }
 
   #remove(id: NodeId, gone: ViewNode[]): void {

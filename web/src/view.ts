@@ -1,6 +1,15 @@
 // <weft-view>: an engine, the tree that draws its patches, and the events that an application hears.
 
-import { type AppFunction, type Batch, type Diagnostic, type Edit, Engine, type Json, load, type RendererMessage } from "./engine.ts";
+import {
+  type AppFunction,
+  type Batch,
+  type Diagnostic,
+  type Edit,
+  Engine,
+  type Json,
+  load,
+  type RendererMessage,
+} from "./engine.ts";
 import { levelHeadings } from "./headings.ts";
 import { mediaAccess } from "./media-policy.ts";
 import { ViewNode } from "./node.ts";
@@ -176,7 +185,9 @@ export class WeftView extends Base {
 
   /** The nearest `lang`, unless the browser's own locale is a more exact form of it. */
   #locale(): string | undefined {
-    const lang = ancestors(this).find((element) => element.hasAttribute("lang"))?.getAttribute("lang");
+    const lang = ancestors(this)
+      .find((element) => element.hasAttribute("lang"))
+      ?.getAttribute("lang");
     try {
       return lang && !navigator.language.startsWith(lang) ? Intl.getCanonicalLocales(lang)[0] : undefined;
     } catch {

@@ -32,7 +32,9 @@ export function submitOnEnter(field: HTMLElement, event: KeyboardEvent): void {
 /** The nearest primary button after the field in its card or dialog, or else the only button there. */
 function defaultButton(field: HTMLElement): Element | undefined {
   for (let scope = field.parentElement; scope; scope = scope.parentElement) {
-    const buttons = [...scope.querySelectorAll(".button > .btn:not(.trigger *)")].filter((button) => button.checkVisibility());
+    const buttons = [...scope.querySelectorAll(".button > .btn:not(.trigger *)")].filter((button) =>
+      button.checkVisibility(),
+    );
     const after = buttons.filter((button) => field.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
     const primary = after.filter((button) => button.matches("[data-variant=primary]"));
     if (primary.length > 0) return primary.length === 1 ? primary[0] : undefined;

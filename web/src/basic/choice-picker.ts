@@ -21,14 +21,20 @@ interface Option {
 export const ChoicePicker: Component<ChoiceProps> = {
   draw(context) {
     const label = h("div", "label");
-    const filter = h("input", { class: "input", type: "search", placeholder: words.filter, "aria-label": words.filter });
+    const filter = h("input", {
+      class: "input",
+      type: "search",
+      placeholder: words.filter,
+      "aria-label": words.filter,
+    });
     const group = h("div", "options");
     const empty = h("p", { class: "caption", role: "status", hidden: true }, words.noMatch);
     let options = new Map<string, Option>();
 
     const applyFilter = () => {
       const query = filter.hidden ? "" : fold(filter.value.trim());
-      for (const { element, text } of options.values()) element.hidden = query !== "" && !fold(text.textContent).includes(query);
+      for (const { element, text } of options.values())
+        element.hidden = query !== "" && !fold(text.textContent).includes(query);
       empty.hidden = !query || [...options.values()].some(({ element }) => !element.hidden);
     };
     filter.addEventListener("input", applyFilter);
@@ -50,7 +56,10 @@ export const ChoicePicker: Component<ChoiceProps> = {
         filter.hidden = !props.filterable;
         if ("options" in changed) {
           options = drawOptions(toList(props.options), options, context.uid);
-          arrange(group, Array.from(options.values(), ({ element }) => element));
+          arrange(
+            group,
+            Array.from(options.values(), ({ element }) => element),
+          );
         }
         const chosen = new Set(toList(props.value));
         for (const [value, { input }] of options) {

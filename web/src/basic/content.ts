@@ -32,7 +32,11 @@ export const Icon: Component<{ name: string | { svgPath?: string } }> = {
       element,
       update({ name = "" }, changed) {
         const named = typeof name !== "object";
-        const label = named && toText(name).replace(/([a-z])([A-Z])|[_-]/g, "$1 $2").toLowerCase();
+        const label =
+          named &&
+          toText(name)
+            .replace(/([a-z])([A-Z])|[_-]/g, "$1 $2")
+            .toLowerCase();
         setAttribute(element, "role", "img");
         setAttribute(element, "aria-label", label || "icon");
         if (!("name" in changed)) return;

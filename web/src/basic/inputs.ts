@@ -98,7 +98,10 @@ export const Slider: Component<{ label: string; min: number; max: number; value:
         range.style.setProperty("--filled", String(span > 0 ? (range.valueAsNumber - min) / span : 0));
         setText(label, name);
         setAttribute(range, "aria-label", name ? undefined : words.value);
-        setText(shown, Number(value).toLocaleString(undefined, { maximumSignificantDigits: Math.abs(value) < 1000 ? 4 : 12 }));
+        setText(
+          shown,
+          Number(value).toLocaleString(undefined, { maximumSignificantDigits: Math.abs(value) < 1000 ? 4 : 12 }),
+        );
       },
     };
   },

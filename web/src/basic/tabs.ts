@@ -19,7 +19,13 @@ export const Tabs: Component<{ tabs: { title?: string; child?: Child }[] }> = {
     const add = (index: number) => {
       const [tabId, panelId] = [`${context.uid}-tab${index}`, `${context.uid}-panel${index}`];
       const tab = h("button", { class: "tab", type: "button", role: "tab", id: tabId, "aria-controls": panelId });
-      const panel = h("div", { class: "tab-panel", role: "tabpanel", id: panelId, "aria-labelledby": tabId, tabindex: 0 });
+      const panel = h("div", {
+        class: "tab-panel",
+        role: "tabpanel",
+        id: panelId,
+        "aria-labelledby": tabId,
+        tabindex: 0,
+      });
       tab.addEventListener("click", () => select(index));
       bar.append(tab);
       element.append(panel);
