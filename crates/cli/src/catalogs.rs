@@ -25,6 +25,7 @@ impl CatalogArgs {
 fn load(name: &str) -> anyhow::Result<Arc<Catalog>> {
     Ok(match name {
         "basic" => Catalog::basic(),
+        "extended" => Catalog::extended(),
         path => Catalog::from_json(&std::fs::read_to_string(path)?)?.into(),
     })
 }

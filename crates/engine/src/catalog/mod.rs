@@ -4,6 +4,7 @@
 //! that writes, prompts for and draws components. Its schemas decide exactly what is valid.
 
 mod children;
+mod extended;
 mod load;
 mod roles;
 mod schema;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::children::ChildRef;
+pub use self::extended::EXTENDED_ID;
 pub use self::load::CatalogError;
 pub use self::roles::{Role, Roles};
 pub use self::schema::Common;

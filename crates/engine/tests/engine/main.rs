@@ -2,4 +2,5 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking too")]
 
 mod catalog;
+mod extended;
 mod shared;
