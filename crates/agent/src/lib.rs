@@ -1,0 +1,1 @@
+//! An agent that answers with live A2UI screens.

@@ -1,0 +1,1 @@
+//! Weft's server as a library.
