@@ -114,7 +114,7 @@ interface Output extends Batch {
   deadline?: number;
 }
 
-type Answer = { functionCallId: string } & ({ value: unknown } | { error: { code: string; message: string } });
+type Answer = { id: string; value: unknown } | { id: string; error: string };
 
 /**
  * The surfaces of one view. Needs `load`. Each method hands what it changed to `onBatch` before it
@@ -128,8 +128,7 @@ export class Engine {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(onBatch: (batch: Batch) => void, options: EngineOptions = {}) {
-    const locale = new IntlLocale(options.locale ?? Intl.NumberFormat().resolvedOptions().locale);
-    this.#core = new Core(locale, options.timeoutMs);
+    this.#core = new Core(new IntlLocale(options.locale), options.timeoutMs);
     this.#onBatch = onBatch;
   }
 
@@ -180,9 +179,9 @@ export class Engine {
     this.apply({ version: "1.0", updateDataModel: { surfaceId, path, value } });
   }
 
-  /** The `a2uiRendererCapabilities` to send to an agent. */
-  capabilities(): Json {
-    return JSON.parse(this.#core.capabilities());
+  /** The `a2uiRendererCapabilities` to send to an agent. `inline` is for one that accepts inline catalogs. */
+  capabilities(inline = false): Json {
+    return JSON.parse(this.#core.capabilities(inline));
   }
 
   /** The `a2uiRendererDataModel` to send with a message, without obscured values; null if no surface asks for it. */
@@ -199,39 +198,41 @@ export class Engine {
   }
 
   /** Functions that answer at once are folded into the same batch, so no half-made value is drawn. */
-  #run(step: (core: Core) => void): void {
-    const batch: Batch = { patches: [], messages: [], diagnostics: [], edits: [], open: [] };
+  #run(step: (core: Core) => string): void {
     this.#core.setTime(Date.now());
-    step(this.#core);
-    for (;;) {
-      const output: Output = JSON.parse(this.#core.flush());
-      for (const key of Object.keys(batch) as (keyof Batch)[]) {
-        Object.assign(batch, { [key]: (batch[key] as unknown[]).concat(output[key]) });
-      }
-      clearTimeout(this.#timer);
-      if (output.deadline) this.#timer = setTimeout(() => this.#run(() => {}), output.deadline - Date.now());
-      const answers = output.calls.flatMap((call) => this.#start(call) ?? []);
-      for (const id of output.cancelled) {
-        this.#running.get(id)?.abort();
-        this.#running.delete(id);
-      }
-      if (answers.length === 0) break;
-      this.#core.answer(JSON.stringify(answers));
+    let output: Output = JSON.parse(step(this.#core));
+    let { patches, messages, diagnostics, edits, open } = output;
+    for (let answers = this.#serve(output); answers.length > 0; answers = this.#serve(output)) {
+      output = JSON.parse(this.#core.answer(JSON.stringify(answers)));
+      patches = patches.concat(output.patches);
+      messages = messages.concat(output.messages);
+      diagnostics = diagnostics.concat(output.diagnostics);
+      open = open.concat(output.open);
     }
-    this.#onBatch(batch);
+    this.#onBatch({ patches, messages, diagnostics, edits, open });
+  }
+
+  /** Starts and cancels what the engine asks, and gives the answers that are ready. */
+  #serve({ calls, cancelled, deadline }: Output): Answer[] {
+    clearTimeout(this.#timer);
+    if (deadline !== undefined) {
+      const wait = Math.min(deadline - Date.now(), 2 ** 31 - 1);
+      this.#timer = setTimeout(() => this.#run((core) => core.answer("[]")), wait);
+    }
+    const answers = calls.flatMap((call) => this.#start(call) ?? []);
+    for (const id of cancelled) {
+      this.#running.get(id)?.abort();
+      this.#running.delete(id);
+    }
+    return answers;
   }
 
   #start({ id, name, catalogId, surfaceId, args }: Call): Answer | undefined {
     const run = this.#functions.get(`${name} ${catalogId}`) ?? this.#functions.get(`${name} `);
     const controller = new AbortController();
-    const done = (value: unknown): Answer => ({
-      functionCallId: id,
-      value: JSON.parse(JSON.stringify(value) ?? "null"),
-    });
-    const failed = (error: unknown): Answer => ({
-      functionCallId: id,
-      error: { code: "EXECUTION_ERROR", message: error instanceof Error ? error.message : String(error) },
-    });
+    // A result that is not JSON is the function's own failure, and spoils no other answer.
+    const done = (value: unknown): Answer => ({ id, value: JSON.parse(JSON.stringify(value) ?? "null") });
+    const failed = (error: unknown): Answer => ({ id, error: error instanceof Error ? error.message : String(error) });
     try {
       const result = run?.(args, { surfaceId, signal: controller.signal });
       if (!(result instanceof Promise)) return done(result);

@@ -5,11 +5,15 @@
 pub mod catalog;
 pub mod diagnostic;
 pub mod limits;
+pub mod locale;
+pub mod markdown;
 pub mod protocol;
+pub mod surface;
 
 pub use catalog::{Catalog, Catalogs};
 pub use diagnostic::Diagnostic;
 pub use protocol::{Component, Message, Name, RendererMessage};
+pub use surface::Surfaces;
 
 /// A hash map that keeps its order, so that output never depends on a hash seed.
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

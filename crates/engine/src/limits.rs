@@ -17,3 +17,24 @@ pub const EXPANSION_BYTES: usize = 32 << 20;
 
 /// Diagnostics reported for one reply.
 pub const DIAGNOSTICS: usize = 1_000;
+
+/// Surfaces that are live at once.
+pub const SURFACES: usize = 10_000;
+
+/// What one surface may expand to: its nodes, the values that they show, and the work of computing them.
+pub const SCREEN_BYTES: usize = 64 << 20;
+
+/// What each node counts towards [`SCREEN_BYTES`].
+pub const NODE_BYTES: usize = 256;
+
+/// Characters in the pattern of a `regex` check.
+pub const PATTERN_CHARS: usize = 256;
+
+/// Characters that a `regex` check reads. A longer text fails it.
+pub const MATCHED_CHARS: usize = 4_096;
+
+/// Calls that may be waiting when another goes to the agent.
+pub const PENDING_CALLS: usize = 1_000;
+
+/// Milliseconds that a function may take to answer, unless the host sets another time.
+pub const CALL_TIMEOUT_MS: i64 = 30_000;

@@ -1,0 +1,260 @@
+//! What a user would see of a surface, as plain text. The catalog's shapes say how each component reads.
+
+use serde_json::Value;
+
+use super::definition::Definition;
+use super::tree::{Node, shown};
+use super::value::{object, text};
+use super::{NodeId, Surface};
+use crate::catalog::Shape;
+use crate::markdown;
+use crate::protocol::key;
+
+type Lines = Vec<String>;
+
+impl Surface {
+    /// The screen as lines of text. What is behind an obscured field shows as dots.
+    pub fn to_text(&self) -> String {
+        let top = self.tree.nodes.get(&self.tree.top).and_then(|top| top.slots.first());
+        let lines = top.iter().flat_map(|slot| shown(&slot.children)).flat_map(|root| self.node_lines(root));
+        // A terminal would obey escape codes in a model's text.
+        let printable =
+            |line: String| line.trim_end().replace(|c: char| c.is_control() && c != '\t', "") + "\n";
+        lines.map(printable).collect()
+    }
+
+    fn node_lines(&self, id: NodeId) -> Lines {
+        let Some(node) = self.tree.nodes.get(&id) else { return Lines::new() };
+        let Some(definition) = &node.definition else { return vec!["…".into()] };
+        let mut reading = Reading { surface: self, definition, props: self.resolved(node, definition) };
+        let failed = reading.take(key::CHECKS);
+        let mut lines = reading.lines();
+        for check in failed.as_array().into_iter().flatten() {
+            lines.extend(indent("  ! ", split(check["message"].clone())));
+        }
+        lines
+    }
+
+    fn resolved(&self, node: &Node, definition: &Definition) -> Vec<(String, Value)> {
+        let values = definition.fields.iter().zip(&node.slots).map(|(field, slot)| {
+            let secret =
+                field.path().is_some_and(|path| self.model.touches_secret(&node.scope.resolve(path)));
+            let value = match slot.value.as_deref() {
+                _ if field.is_list() => object([("@nodes", shown(&slot.children).into())]),
+                Some(value) if field.input && (secret || definition.obscured) && value != "" => "••••".into(),
+                value => value.cloned().unwrap_or_default(),
+            };
+            (field.name.to_string(), value)
+        });
+        values.collect()
+    }
+
+    /// The nodes that a value refers to, if it is a child or a list of them.
+    fn children(&self, value: &Value) -> Option<Vec<Lines>> {
+        let ids =
+            value.get("@node").map(std::slice::from_ref).or(value["@nodes"].as_array().map(Vec::as_slice))?;
+        let lines = ids.iter().filter_map(Value::as_u64).map(|id| self.node_lines(id as NodeId));
+        Some(lines.filter(|lines| !lines.is_empty()).collect())
+    }
+
+    /// Any value: a list one item a line, a record on one line above its children.
+    fn value_lines(&self, value: &Value) -> Lines {
+        if let Some(children) = self.children(value) {
+            return children.concat();
+        }
+        match value {
+            Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => {
+                items.iter().flat_map(|item| self.value_lines(item)).collect()
+            }
+            Value::Array(items) => vec![items.iter().cloned().map(text).collect::<Vec<_>>().join(", ")],
+            Value::Object(fields) if !fields.contains_key("@action") => {
+                let (mut cells, mut below) = (Lines::new(), Lines::new());
+                for field in fields.values() {
+                    match self.children(field) {
+                        Some(children) => below.extend(children.concat()),
+                        None => cells.extend(self.value_lines(field)),
+                    }
+                }
+                if cells.is_empty() { below } else { [vec![cells.join(" | ")], indent("  ", below)].concat() }
+            }
+            Value::Object(_) => Lines::new(),
+            scalar => split(scalar.clone()),
+        }
+    }
+}
+
+/// One node's properties, taken out as they are used.
+struct Reading<'a> {
+    surface: &'a Surface,
+    definition: &'a Definition,
+    props: Vec<(String, Value)>,
+}
+
+impl Reading<'_> {
+    fn take(&mut self, name: &str) -> Value {
+        let at = self.props.iter().position(|(key, _)| key == name);
+        at.map(|at| self.props.remove(at).1).unwrap_or_default()
+    }
+
+    fn shape(&self, name: &str) -> &Shape {
+        self.definition.kind().and_then(|kind| kind.property(name)).map_or(&Shape::Any, |it| &it.shape)
+    }
+
+    fn lines(mut self) -> Lines {
+        let definition = self.definition;
+        let kind = definition.component.kind.as_str();
+        let spoken = text(self.take(key::ACCESSIBILITY)["label"].clone());
+        if let Some(input) = definition.fields.iter().find(|field| field.input)
+            && definition.children.is_empty()
+            && self.props.iter().all(|(name, _)| {
+                name == "options"
+                    || !matches!(self.shape(name).literal(), Shape::List(_))
+                    || *name == input.name
+            })
+        {
+            return self.input(&input.name, spoken);
+        }
+        let across = kind == "Row" || self.take("direction") == "horizontal";
+        let content = self.content();
+        let has_children = !definition.children.is_empty();
+        let acts = definition.fields.iter().any(|field| *self.shape(&field.name) == Shape::Action);
+        let mut parts: Vec<_> = content.iter().map(|(_, value)| self.surface.value_lines(value)).collect();
+        match &content[..] {
+            [(_, _)] | [] if acts && parts.concat().len() <= 2 => {
+                vec![format!("[ {} ]", if spoken.is_empty() { parts.concat().join(" ") } else { spoken })]
+            }
+            [(name, Value::String(source))] if name == "text" || name == "content" => {
+                blocks(&markdown::parse(source))
+            }
+            [(_, value)] if has_children => match self.surface.children(value) {
+                Some(children) if across && children.iter().all(|lines| lines.len() == 1) => {
+                    vec![children.concat().join("  ")]
+                }
+                _ if value.get("@node").is_some() => indent("│ ", parts.remove(0)),
+                _ => parts.remove(0),
+            },
+            [] if definition.kind().is_some_and(|it| it.properties.iter().all(|it| !it.required)) => {
+                vec![if kind == "Divider" { "────".into() } else { format!("<{kind}>") }]
+            }
+            [] => Lines::new(),
+            _ => described(kind, content.iter().map(|(name, _)| name.as_str()).zip(parts)),
+        }
+    }
+
+    /// What is left once the properties that only style it are gone.
+    fn content(&mut self) -> Vec<(String, Value)> {
+        let mut props = std::mem::take(&mut self.props);
+        props.retain(|(name, value)| {
+            let styles = matches!(self.shape(name), Shape::Options(_) | Shape::Boolean | Shape::Action);
+            !(styles || value.is_null() || name == "weight" || name.starts_with('@'))
+        });
+        props
+    }
+
+    fn input(mut self, name: &str, spoken: String) -> Lines {
+        let is_flag = *self.shape(name).literal() == Shape::Boolean;
+        let (value, label) = (self.take(name), text(self.take("label")));
+        let label = if label.is_empty() { spoken } else { label };
+        let tick = |on| if on { "[x]" } else { "[ ]" };
+        if is_flag {
+            return split(format!("{} {label}", tick(value == true)).into());
+        }
+        let entry = match self.take("options") {
+            Value::Array(options) => {
+                let chosen = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+                let option = |option: &Value| {
+                    let part = |name| option.get(name).unwrap_or(option);
+                    format!("{} {}", tick(chosen.contains(part("value"))), text(part("label").clone()))
+                };
+                options.iter().map(option).collect::<Vec<_>>().join("  ")
+            }
+            _ => match self.take("max") {
+                max @ Value::Number(_) => format!("[{}] of {}", text(value), text(max)),
+                _ => format!("[{}]", text(value)),
+            },
+        };
+        split(if label.is_empty() { entry } else { format!("{label}: {entry}") }.into())
+    }
+}
+
+/// `<Kind name: value>` for the short properties, with the long ones beneath.
+fn described<'a>(kind: &str, properties: impl Iterator<Item = (&'a str, Lines)>) -> Lines {
+    let (short, long): (Vec<_>, Vec<_>) = properties.partition(|(_, lines)| lines.len() <= 1);
+    let only = short.len() == 1;
+    let short = short
+        .into_iter()
+        .map(|(name, lines)| if only { lines.concat() } else { format!("{name}: {}", lines.concat()) });
+    let head = format!("{kind} {}", short.collect::<Vec<_>>().join(", "));
+    let mut lines = vec![format!("<{}>", head.trim_end())];
+    for (name, below) in long {
+        lines.push(format!("  {name}:"));
+        lines.extend(indent("    ", below));
+    }
+    lines
+}
+
+fn split(value: Value) -> Lines {
+    text(value).lines().map(String::from).collect()
+}
+
+fn indent(prefix: &str, lines: Lines) -> Lines {
+    lines.into_iter().map(|line| format!("{prefix}{line}")).collect()
+}
+
+fn children(node: &Value) -> &[Value] {
+    node["children"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Markdown with its structure kept and its emphasis dropped.
+fn blocks(nodes: &[Value]) -> Lines {
+    let (mut lines, mut run) = (Lines::new(), String::new());
+    for node in nodes {
+        let block = match node["tag"].as_str().unwrap_or_default() {
+            "p" | "pre" | "table" | "thead" | "tbody" => blocks(children(node)),
+            "blockquote" => indent("> ", blocks(children(node))),
+            "hr" => vec!["────".into()],
+            "ul" | "ol" => list(node),
+            "tr" => vec![
+                children(node)
+                    .iter()
+                    .map(|cell| inline(cell).replace('\n', " "))
+                    .collect::<Vec<_>>()
+                    .join(" | "),
+            ],
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => indent("# ", blocks(children(node))),
+            _ => {
+                run.push_str(&inline(node));
+                continue;
+            }
+        };
+        lines.extend(split(std::mem::take(&mut run).into()).into_iter().chain(block));
+    }
+    [lines, split(run.into())].concat()
+}
+
+fn list(node: &Value) -> Lines {
+    let item = |(item, at): (&Value, u64)| {
+        let mark = match (item["checked"].as_bool(), node["start"].as_u64()) {
+            (Some(checked), _) => if checked { "[x] " } else { "[ ] " }.into(),
+            (_, Some(start)) => format!("{}. ", start + at),
+            _ => "- ".to_owned(),
+        };
+        let mut lines = indent(&" ".repeat(mark.len()), blocks(children(item)));
+        if let Some(first) = lines.first_mut() {
+            first.replace_range(..mark.len(), &mark);
+        }
+        lines
+    };
+    children(node).iter().zip(0..).flat_map(item).collect()
+}
+
+fn inline(node: &Value) -> String {
+    let inner: String = children(node).iter().map(inline).collect();
+    match (node["tag"].as_str(), node["href"].as_str()) {
+        (None, _) => text(node.clone()),
+        (Some("br"), _) => "\n".into(),
+        (Some("media"), _) => format!("<Image {}>", text(node["alt"].clone())),
+        (_, Some(href)) if href != inner => format!("{inner} ({href})"),
+        _ => inner,
+    }
+}

@@ -1,0 +1,87 @@
+//! The protocol's conversions between JSON types.
+
+use serde_json::Value;
+
+/// A value as text: nothing for null, JSON for a list or an object.
+pub(super) fn text(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        Value::Number(ref n) if n.is_f64() => n.as_f64().map_or(value.clone(), from_number).to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// The finite number that a value is or spells.
+pub(super) fn number(value: &Value) -> Option<f64> {
+    match value {
+        Value::Number(number) => number.as_f64(),
+        Value::Bool(flag) => Some(f64::from(*flag)),
+        Value::String(text) => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+        _ => None,
+    }
+}
+
+/// A whole number has no `.0`, as in JavaScript.
+pub(super) fn from_number(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
+}
+
+/// Only `true`, the text "true", a number other than 0 and a valid result count as true.
+pub(super) fn truth(value: &Value) -> bool {
+    match value {
+        Value::Bool(flag) => *flag,
+        Value::String(text) => text.eq_ignore_ascii_case("true"),
+        Value::Number(number) => number.as_f64() != Some(0.0),
+        other => other["valid"] == true,
+    }
+}
+
+/// Roughly the bytes that a value takes.
+pub(super) fn size(value: &Value) -> usize {
+    8 + match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| key.len() + size(value)).sum(),
+        _ => 0,
+    }
+}
+
+/// An object with these fields.
+pub(super) fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    Value::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+/// Doubles the `@` of keys that a view would take for a child or an action, so that data cannot forge one.
+pub(super) fn defuse(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(defuse),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(defuse);
+            for key in ["@node", "@nodes", "@action"] {
+                if let Some(value) = fields.shift_remove(key) {
+                    fields.insert(format!("@{key}"), value);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A literal key, whose leading `@` is doubled on the wire.
+pub(super) fn unescape(key: &str) -> &str {
+    if key.starts_with("@@") { &key[1..] } else { key }
+}
+
+/// Equality in which `1` is `1.0`, and null is absent, since other renderers differ on both.
+pub(super) fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Object(x), Value::Object(y)) => {
+            x.iter().all(|(key, x)| same(x, &b[key]))
+                && y.iter().all(|(key, y)| y.is_null() || x.contains_key(key))
+        }
+        _ => a == b,
+    }
+}

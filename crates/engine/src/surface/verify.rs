@@ -1,0 +1,180 @@
+//! For a server: is an action that arrived one that the screen really offers?
+
+use serde_json::Value;
+
+use super::evaluate::{Evaluator, Purpose, Stop, Trace, binding};
+use super::host::{Host, Owner};
+use super::tasks::blocks;
+use super::tree::Node;
+use super::value::{same, text, unescape};
+use super::{Surface, Surfaces, unknown_surface};
+use crate::Name;
+use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::protocol::{Action, Object, data, key};
+
+/// Whether the renderer's edits have been applied here with [`Surfaces::edit`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edits {
+    /// All but the obscured ones have.
+    Synced,
+    /// Not all: the action alone says what the user entered. Checks on other inputs cannot be judged.
+    Unknown,
+}
+
+/// An action that a live component offers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verified {
+    /// For the application's handler. Its context has the secrets that the action names.
+    pub action: Action,
+    /// The same without secrets, for a model, a log or a store.
+    pub public: Action,
+    /// What its context says the user entered, by absolute path, without secrets.
+    pub entered: Vec<(Name, Value)>,
+}
+
+impl Surfaces {
+    /// Checks that a component on the screen has this event, that its checks pass, and that its context
+    /// differs from what the data gives only where the user can type.
+    ///
+    /// `userMessage` and values that depend on the locale are worked out here, not taken on trust.
+    ///
+    /// # Errors
+    /// When no node of the source component could have sent it.
+    pub fn verify(&mut self, action: &Action, edits: Edits) -> Result<Verified, Diagnostic> {
+        let surface =
+            self.surfaces.get(&action.surface_id).ok_or_else(|| unknown_surface(&action.surface_id))?;
+        let mut reason = format!("nothing on the screen offers `{}`", excerpt(&action.name));
+        for (_, (node, _)) in surface.tree.instances.at(&action.source_component_id) {
+            let Some(node) = surface.tree.nodes.get(node) else { continue };
+            let events = node.definition.iter().flat_map(|it| &it.actions).map(|offered| &offered["event"]);
+            for event in events.filter(|event| event["name"] == action.name.as_str()) {
+                let mut trial = Trial { host: &mut self.host, surface, node, edits, entered: Vec::new() };
+                match trial.run(event, action) {
+                    Ok(verified) => return Ok(verified),
+                    Err(refusal) => reason = refusal,
+                }
+            }
+        }
+        let fault = Diagnostic::fault(Code::InvalidValue, reason, "The screen may have changed: try again.");
+        Err(fault.on_surface(surface.id()).on_component(&excerpt(&action.source_component_id)))
+    }
+}
+
+/// One event of one node, held against the action.
+struct Trial<'a> {
+    host: &'a mut Host,
+    surface: &'a Surface,
+    node: &'a Node,
+    edits: Edits,
+    entered: Vec<(Name, Value)>,
+}
+
+impl Trial<'_> {
+    fn run(&mut self, event: &Value, received: &Action) -> Result<Verified, String> {
+        let declared: Vec<_> = event["context"].as_object().into_iter().flatten().collect();
+        let given = |name: &str| received.context.get(unescape(name)).unwrap_or(&Value::Null);
+        if let Some(extra) =
+            received.context.keys().find(|key| declared.iter().all(|(it, _)| unescape(it) != *key))
+        {
+            return Err(format!("the action has no context `{}`", excerpt(extra)));
+        }
+        for (name, expression) in &declared {
+            self.accept_input(expression, given(name));
+        }
+        let (mut context, mut public) = (Object::new(), Object::new());
+        for (name, expression) in declared {
+            let (result, trace) = self.with(true, |evaluator| evaluator.evaluate(expression));
+            let value = match result {
+                Err(Stop::Failed(fault) | Stop::Refused(fault)) => return Err(fault.message),
+                Ok(value) if self.knows(&trace) && (trace.localized || same(&value, given(name))) => value,
+                Ok(_) if self.knows(&trace) => return Err(format!("`{name}` is not what the screen holds")),
+                // It depends on a function that only the renderer ran, or on input that only the renderer has.
+                _ => given(name).clone(),
+            };
+            let shown = match binding(expression) {
+                Some(path) => self.surface.model.redact(&self.node.scope.resolve(path), value.clone()),
+                None if trace.secrets_read > 0 => Value::Null,
+                None => value.clone(),
+            };
+            if trace.secrets_read == 0 || !shown.is_null() {
+                public.insert(unescape(name).into(), shown);
+            }
+            context.insert(unescape(name).into(), value);
+        }
+        self.pass_checks()?;
+        let (said, _) = self.with(false, |evaluator| evaluator.evaluate(&event["userMessage"]));
+        let user_message = said.ok().map(text).filter(|said| !said.is_empty());
+        let action = Action { context, user_message, ..received.clone() };
+        let mut entered = std::mem::take(&mut self.entered);
+        entered.retain(|(path, _)| !self.surface.model.touches_secret(path));
+        Ok(Verified { public: Action { context: public, ..action.clone() }, action, entered })
+    }
+
+    /// Takes the received value of every input that `expression` is bound to, or holds a binding to.
+    fn accept_input(&mut self, expression: &Value, given: &Value) {
+        match (binding(expression), expression) {
+            (Some(path), _) => {
+                let path = self.node.scope.resolve(path);
+                let mut inputs: Vec<_> = self.inputs(&path).cloned().collect();
+                inputs.dedup();
+                for input in inputs {
+                    let value = data::get(given, &input[path.len()..]).cloned().unwrap_or_default();
+                    self.entered.push((input, value));
+                }
+            }
+            (_, Value::Array(items)) => {
+                items.iter().zip(0..).for_each(|(it, at)| self.accept_input(it, &given[at]))
+            }
+            (_, Value::Object(fields)) if !fields.contains_key(key::CALL) => {
+                fields.iter().for_each(|(name, it)| self.accept_input(it, &given[unescape(name)]));
+            }
+            _ => {}
+        }
+    }
+
+    /// The paths at or under `path` that the user can have typed to.
+    fn inputs(&self, path: &str) -> impl Iterator<Item = &Name> {
+        let live = self.surface.tree.readers.within(path).filter(|(_, site)| self.surface.is_input(*site));
+        live.chain(self.surface.model.secrets.within(path)).map(|(path, _)| path)
+    }
+
+    /// Whether all that an evaluation read is known here.
+    fn knows(&self, trace: &Trace) -> bool {
+        let entered: foldhash::HashSet<_> = self.entered.iter().map(|(path, _)| path).collect();
+        let synced = |path| self.edits == Edits::Synced && !self.surface.model.touches_secret(path);
+        trace
+            .reads
+            .iter()
+            .flat_map(|path| self.inputs(path))
+            .all(|path| entered.contains(path) || synced(path))
+    }
+
+    fn pass_checks(&mut self) -> Result<(), String> {
+        let rules = self.node.definition.as_ref().and_then(|it| it.component.get(key::CHECKS)?.as_array());
+        for rule in rules.into_iter().flatten() {
+            let ((failed, stop), trace) = self.with(true, |evaluator| evaluator.check(rule));
+            if let Some(failed) = failed.filter(|failed| blocks(std::slice::from_ref(failed)))
+                && !matches!(stop, Some(Stop::Pending))
+                && self.knows(&trace)
+            {
+                return Err(format!("a check fails: {}", text(failed["message"].clone())));
+            }
+        }
+        Ok(())
+    }
+
+    fn with<T>(&mut self, secrets: bool, run: impl FnOnce(&mut Evaluator) -> T) -> (T, Trace) {
+        let mut trace = Trace::default();
+        let result = run(&mut Evaluator {
+            host: self.host,
+            model: &self.surface.model,
+            scope: &self.node.scope,
+            purpose: Purpose::Verify { secrets },
+            owner: Owner::Task(0),
+            overlay: &self.entered,
+            earlier: &mut Vec::new(),
+            trace: &mut trace,
+        });
+        (result, trace)
+    }
+}

@@ -1,0 +1,141 @@
+//! Wrapped by web/src/engine.ts.
+
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+use weft_ui::locale::{Locale, Named, NumberStyle, Width};
+use weft_ui::protocol::{FunctionResponse, Outcome, data};
+use weft_ui::{Catalog, Catalogs, Surfaces};
+
+use crate::json;
+
+#[wasm_bindgen]
+extern "C" {
+    /// `IntlLocale` in web/src/intl.ts.
+    pub type Intl;
+
+    #[wasm_bindgen(method, js_name = number)]
+    fn format(
+        this: &Intl,
+        value: f64,
+        decimals: Option<u8>,
+        grouping: bool,
+        currency: Option<&str>,
+    ) -> String;
+
+    #[wasm_bindgen(method, js_name = plural)]
+    fn category(this: &Intl, value: f64) -> String;
+
+    #[wasm_bindgen(method, js_name = name)]
+    fn date_name(this: &Intl, field: &str, index: u8, width: &str, alone: bool) -> String;
+}
+
+impl Locale for Intl {
+    fn number(&self, value: f64, style: NumberStyle) -> String {
+        self.format(value, style.decimals, style.grouping, style.currency)
+    }
+
+    fn plural(&self, value: f64) -> String {
+        self.category(value)
+    }
+
+    fn name(&self, part: Named, width: Width, alone: bool) -> String {
+        let (field, index) = match part {
+            Named::Month(index) => ("month", index),
+            Named::Weekday(index) => ("weekday", index),
+            Named::DayPeriod(index) => ("dayPeriod", index),
+        };
+        let width = match width {
+            Width::Short => "short",
+            Width::Long => "long",
+            Width::Narrow => "narrow",
+        };
+        self.date_name(field, index, width, alone)
+    }
+}
+
+#[wasm_bindgen]
+pub fn markdown(text: &str) -> String {
+    json(&Value::Array(weft_ui::markdown::parse(text)))
+}
+
+#[wasm_bindgen]
+pub struct Core(Surfaces);
+
+#[wasm_bindgen]
+impl Core {
+    #[wasm_bindgen(constructor)]
+    pub fn new(locale: Intl, timeout_ms: Option<f64>) -> Self {
+        let mut surfaces = Surfaces::new(Catalogs::default(), locale);
+        if let Some(ms) = timeout_ms {
+            surfaces.set_timeout(ms as i64);
+        }
+        Self(surfaces)
+    }
+
+    #[wasm_bindgen(js_name = setTime)]
+    pub fn set_time(&mut self, unix_ms: f64) {
+        self.0.set_time(unix_ms as i64);
+    }
+
+    pub fn apply(&mut self, text: &str) -> Result<String, JsError> {
+        let mut messages = Vec::<weft_ui::Message>::new();
+        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+            let value = value?;
+            let list = value.get("messages").unwrap_or(&value);
+            for one in list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice) {
+                messages.push(serde::Deserialize::deserialize(one)?);
+            }
+        }
+        Ok(json(&self.0.apply(messages)))
+    }
+
+    pub fn settle(&mut self) -> String {
+        json(&self.0.settle())
+    }
+
+    pub fn input(&mut self, node: u32, property: &str, value: &str) -> Result<String, JsError> {
+        Ok(json(&self.0.input(node, property, serde_json::from_str(value)?)))
+    }
+
+    pub fn trigger(&mut self, node: u32, handle: usize, gesture: bool) -> String {
+        json(&self.0.trigger(node, handle, gesture))
+    }
+
+    /// Takes a list of `{id, value}` and `{id, error}`.
+    pub fn answer(&mut self, answers: &str) -> Result<String, JsError> {
+        let mut answers: Value = serde_json::from_str(answers)?;
+        let responses = answers.as_array_mut().into_iter().flatten().map(|answer| FunctionResponse {
+            function_call_id: answer["id"].as_str().unwrap_or_default().into(),
+            outcome: match answer["error"].as_str() {
+                Some(message) => Outcome::Error { code: "EXECUTION_ERROR".into(), message: message.into() },
+                None => Outcome::Value(answer["value"].take()),
+            },
+        });
+        Ok(json(&self.0.answer(responses)))
+    }
+
+    #[wasm_bindgen(js_name = addCatalog)]
+    pub fn add_catalog(&mut self, document: &str) -> Result<(), JsError> {
+        self.0.add_catalog(Catalog::from_json(document)?.into());
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = addFunction)]
+    pub fn add_function(&mut self, name: &str, catalog_id: &str) -> String {
+        json(&self.0.implement(name, Some(catalog_id).filter(|id| !id.is_empty())))
+    }
+
+    #[wasm_bindgen(js_name = getData)]
+    pub fn get_data(&self, surface_id: &str, path: &str) -> Option<String> {
+        data::get(self.0.get(surface_id)?.data(), path).map(json)
+    }
+
+    pub fn capabilities(&self, inline: bool) -> String {
+        json(&self.0.capabilities(inline))
+    }
+
+    #[wasm_bindgen(js_name = dataModel)]
+    pub fn data_model(&self) -> String {
+        json(&self.0.data_model().unwrap_or_default())
+    }
+}
