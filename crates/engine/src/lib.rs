@@ -4,6 +4,7 @@
 
 pub mod catalog;
 pub mod diagnostic;
+pub mod dialect;
 pub mod limits;
 pub mod locale;
 pub mod markdown;

@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking too")]
 
 mod catalog;
+mod dialect;
 mod extended;
 mod shared;

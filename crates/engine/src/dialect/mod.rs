@@ -1,0 +1,27 @@
+//! The protocol's other spellings, translated at the edge.
+//!
+//! [`split`] finds the JSON values in a text, a [`Reader`] turns those of any dialect into 1.0, and a
+//! [`Writer`] turns 1.0 into the dialect that a renderer speaks. What cannot be said is always reported.
+
+mod fields;
+mod read;
+mod renamed;
+mod reply;
+mod split;
+mod wire;
+mod write;
+
+pub use self::read::{Reader, Reading};
+pub use self::reply::{is_reply, read_reply, write_reply};
+pub use self::split::{Entry, split};
+pub use self::wire::{COPILOTKIT_BASIC_ID, UnknownWire, Wire, canonical_catalog_id};
+pub use self::write::{Outgoing, Writer, Written};
+use crate::diagnostic::{Code, Diagnostic};
+
+/// The key in a surface's `metadata.extensions` that carries a 0.9 `theme` or 0.8 `styles`.
+pub const THEME: &str = "theme";
+
+/// Says that `wire` cannot express `what`, and what happens `instead`.
+fn lost(wire: Wire, what: &str, instead: &str) -> Diagnostic {
+    Diagnostic::warning(Code::Untranslatable, format!("A2UI {wire} has no {what}"), instead)
+}
