@@ -44,12 +44,13 @@ export class CheckList {
 
 let pressed = false;
 
-/** Calls `left` when the focus leaves `element`. */
-export function onLeave(element: HTMLElement, left: () => void): void {
+/** Calls `left` when the focus leaves `element` while `failing`. */
+export function onLeave(element: HTMLElement, failing: () => boolean, left: () => void): void {
   addEventListener("mousedown", notePress, true);
   addEventListener("mouseup", notePress, true);
+  addEventListener("keydown", notePress, true);
   element.addEventListener("focusout", (event) => {
-    if (element.contains(event.relatedTarget as Node | null)) return;
+    if (!failing() || element.contains(event.relatedTarget as Node | null)) return;
     // A message that appeared now would push away the button that is being pressed.
     if (pressed) addEventListener("mouseup", () => setTimeout(left), { once: true, capture: true });
     else left();

@@ -27,9 +27,11 @@ function takeOut(child: ChildNode): void {
 
 /** Keeps `node` in the page until this batch is over, in case the focused element is on its way to a new parent. */
 function park(node: ChildNode, root: Node): void {
-  if (root instanceof ShadowRoot) {
-    insert(root, node, null);
-    queueMicrotask(() => node.parentNode === root && node.remove());
+  // Not in the shadow root itself: moving the focused element there crashes Chromium.
+  const place = root instanceof ShadowRoot && root.firstElementChild;
+  if (place && !node.contains(place)) {
+    insert(place, node, null);
+    queueMicrotask(() => node.parentNode === place && node.remove());
   } else {
     node.remove();
   }

@@ -6,17 +6,17 @@ import { noteHeading } from "./headings.ts";
 import { drawMedia, type MediaContext } from "./media.ts";
 
 /** Most text has none of this, and need not cross to the engine. */
-const MARKUP = /[*_`~[<\\&\n]|^(#{1,6}|[-+]|\d+[.)]) +\S|^> |^---/;
+const MARKUP = /[*_`~[<\\&\n]|^(#{1,6}|[-+]|\d+[.)]) +\S|^> /;
 
-/** Makes `text` the content of `container`, which should have the class `text`. A lone paragraph is not wrapped. */
+/** Makes `text` the content of `container`, which should have the class `text`. */
 export function drawMarkdown(container: Element, text: string, context: MediaContext): void {
-  const blocks = MARKUP.test(text) ? markdown(text) : [];
-  const [first] = blocks;
-  // A lone `*` is an empty list to Markdown, and a star to its reader.
-  if (!first || text.trim().length < 3) setText(container, text);
-  else if (blocks.length === 1 && typeof first === "object" && first.tag === "p")
-    fill(container, first.children, context);
-  else fill(container, blocks, context);
+  // A lone `*` is an empty list to Markdown and `****` a rule, but their reader means stars.
+  const [first, ...rest] = MARKUP.test(text) && !/^[-*_\s]*$/.test(text) ? markdown(text) : [];
+  // An opening paragraph has no element, so it stays the same nodes as plain text grows into a document.
+  const lead = typeof first === "object" && first.tag === "p";
+  if (first) fill(container, lead ? [...(first.children ?? []), ...rest] : [first, ...rest], context);
+  else setText(container, text);
+  container.classList.toggle("lead", lead);
 }
 
 function fill(parent: Element, nodes: MarkdownNode[] = [], context: MediaContext): void {

@@ -80,7 +80,8 @@ export class ViewNode implements Context {
     if (props["@checks"]?.length && !this.#checks) {
       this.#checks = new CheckList(this.uid);
       // Passing over a button is no attempt to submit.
-      if (drawing.control?.localName !== "button") onLeave(drawing.element, () => this.touch(true));
+      const failing = () => drawing.control?.localName !== "button" && Boolean(this.props["@checks"]?.length);
+      onLeave(drawing.element, failing, () => this.touch(true));
     }
     this.#checks?.show(drawing, (this.touched && props["@checks"]) || []);
   }

@@ -12,7 +12,7 @@ export const Text: Component<{ text: string; variant: string }> = {
       update(props) {
         const text = toText(props.text);
         drawMarkdown(element, text, context);
-        const { classList, firstElementChild: first, lastElementChild: last } = element;
+        const { classList, firstChild: first, lastChild: last } = element;
         classList.toggle("caption", props.variant === "caption");
         // The space around a text depends on whether it starts or ends with a heading.
         classList.toggle("titled", first instanceof HTMLHeadingElement);

@@ -83,7 +83,14 @@ export const Slider: Component<{ label: string; min: number; max: number; value:
   draw(context) {
     const range = h("input", { type: "range", class: "range", id: context.uid });
     const [label, shown] = [h("label", { class: "label", for: context.uid }), h("span", { "aria-hidden": "true" })];
-    range.addEventListener("input", () => context.input("value", range.valueAsNumber));
+    range.addEventListener("input", () => {
+      const { min = 0, max = 100, steps } = context.props;
+      const step = steps && Math.round(((range.valueAsNumber - min) / (max - min)) * steps);
+      context.input(
+        "value",
+        steps && step ? Number((min + ((max - min) * step) / steps).toPrecision(12)) : range.valueAsNumber,
+      );
+    });
     let whole = true;
     return {
       element: h("div", "field slider", h("div", "slider-head", label, shown), range),
