@@ -65,7 +65,7 @@ pub struct Core(Surfaces);
 impl Core {
     #[wasm_bindgen(constructor)]
     pub fn new(locale: Intl, timeout_ms: Option<f64>) -> Self {
-        let mut surfaces = Surfaces::new(Catalogs::default(), locale);
+        let mut surfaces = Surfaces::new(Catalogs::new([Catalog::basic(), Catalog::extended()]), locale);
         if let Some(ms) = timeout_ms {
             surfaces.set_timeout(ms as i64);
         }
