@@ -1,0 +1,78 @@
+// A conversation's events, drawn top to bottom.
+
+import { MousePointerClick, Wrench } from "lucide";
+import { type Diagnostic, drawIcon, h, setText, type WeftView } from "weft-ui";
+import type { ChatEvent } from "../../src/chat/index.ts";
+import { Prose } from "../prose.ts";
+import { notice } from "../widgets.ts";
+
+const TOOL_STATES = { running: "Running", done: "Ran", failed: "Failed to run", waiting: "Waiting to run" };
+const ENDINGS = { done: "", cancelled: "Stopped", interrupted: "The server stopped during this reply", failed: "" };
+
+export class Transcript {
+  readonly element = h("div", { class: "transcript", role: "log", "aria-label": "Conversation" });
+  readonly #catalogs: object[];
+  readonly #tools = new Map<string, HTMLElement>();
+  #prose: Prose | undefined;
+  #problems: HTMLElement | undefined;
+
+  constructor(catalogs: object[]) {
+    this.#catalogs = catalogs;
+  }
+
+  /** A surface stands where it was first drawn; later turns change it there. */
+  addView(surfaceId: string): WeftView {
+    const view = h("weft-view", { class: "screen", "data-surface": surfaceId });
+    view.catalogs = this.#catalogs;
+    return this.#add(view);
+  }
+
+  addError(message: string): void {
+    this.#add(notice(message));
+  }
+
+  show({ turn, text, tool, diagnostic, end }: ChatEvent): void {
+    if (turn) this.#begin(turn);
+    if (text && (this.#prose || text.trim())) {
+      const prose = this.#prose ?? new Prose();
+      if (!this.#prose) this.#add(prose.element);
+      this.#prose = prose;
+      prose.append(text);
+    }
+    if (tool) {
+      const label = this.#tools.get(tool.id) ?? h("span");
+      if (!label.parentNode) this.#add(h("p", "aside", drawIcon(Wrench), label));
+      this.#tools.set(tool.id, label);
+      setText(label, `${TOOL_STATES[tool.status]} ${tool.name}`);
+    }
+    if (diagnostic) this.#addProblem(diagnostic);
+    if (end) this.#end(end);
+  }
+
+  #begin({ text = "", action }: NonNullable<ChatEvent["turn"]>): void {
+    this.#problems = undefined;
+    this.#tools.clear();
+    this.element.ariaBusy = "true";
+    if (action) this.#add(h("p", "aside mine", drawIcon(MousePointerClick), action.userMessage ?? action.name));
+    else this.#add(h("p", { class: "bubble", dir: "auto" }, text));
+  }
+
+  #end({ status, error }: NonNullable<ChatEvent["end"]>): void {
+    this.element.ariaBusy = null;
+    if (this.#problems) this.#add(this.#problems);
+    if (error) this.addError(error);
+    else if (ENDINGS[status]) this.#add(h("p", "aside", ENDINGS[status]));
+  }
+
+  #addProblem({ severity, message, line }: Diagnostic): void {
+    this.#problems ??= h("details", "aside", h("summary"));
+    this.#problems.append(h("p", {}, `${severity}${line ? `, line ${line}` : ""}: ${message}`));
+    const count = this.#problems.childElementCount - 1;
+    setText(this.#problems.children[0] as Element, `${count} ${count === 1 ? "diagnostic" : "diagnostics"}`);
+  }
+
+  #add<E extends HTMLElement>(element: E): E {
+    this.#prose = undefined;
+    return this.element.appendChild(element);
+  }
+}

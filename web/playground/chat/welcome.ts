@@ -1,0 +1,65 @@
+// What an empty chat shows: things to ask, or how to add a model.
+
+import { h } from "weft-ui";
+
+export interface App {
+  id: string;
+  title: string;
+  description: string;
+  prompt: string;
+  recorded: boolean;
+}
+
+export interface Info {
+  model: string | null;
+  format: string;
+  catalogs: unknown[];
+  apps: App[];
+}
+
+const IDEAS = [
+  ["Book a table", "Make a form to book a table for dinner"],
+  ["Compare plans", "Compare three phone plans side by side and let me pick one"],
+  ["Plan a trip", "Plan a weekend in Lisbon, with a packing list"],
+  ["Take a quiz", "Quiz me on the solar system, one question at a time"],
+] as const;
+
+const COMMANDS = `weft --model ollama/NAME
+OPENAI_API_KEY=… weft --model openai/NAME
+ANTHROPIC_API_KEY=… weft --model anthropic/NAME
+GEMINI_API_KEY=… weft --model gemini/NAME`;
+
+export function welcome(info: Info | undefined, start: (text: string, app?: string) => void): HTMLElement {
+  const idea = (title: string, text: string, press: () => void, tag = "") => {
+    const element = h("button", { class: "idea", type: "button" }, h("b", {}, title, h("small", {}, tag)), text);
+    element.addEventListener("click", press);
+    return element;
+  };
+  const ideas = info?.model ? IDEAS.map(([title, text]) => idea(title, text, () => start(text))) : [];
+  const apps = (info?.apps ?? []).map(({ id, title, description, prompt, recorded }) =>
+    idea(title, description, () => start(prompt, id), recorded ? "Recorded replies" : "App"),
+  );
+  return h(
+    "div",
+    "welcome",
+    h("h2", {}, "Answers you can use"),
+    h("p", {}, "A model writes a few lines. Weft draws them as a live screen while they arrive."),
+    h("div", "ideas", ...apps, ...ideas),
+    info?.model ? "" : setup(info !== undefined),
+  );
+}
+
+function setup(connected: boolean): HTMLElement {
+  const [editor, gallery] = [h("a", { href: "#editor" }, "editor"), h("a", { href: "#gallery" }, "gallery")];
+  const steps = connected
+    ? [
+        h("h3", {}, "Add a model to chat"),
+        h("p", {}, "Start Weft again with one of these:"),
+        h("pre", { tabindex: 0 }, COMMANDS),
+      ]
+    : [
+        h("h3", {}, "The chat needs the server's token"),
+        h("p", {}, "Open the address that weft printed when it started."),
+      ];
+  return h("section", "setup", ...steps, h("p", {}, "The ", editor, " and the ", gallery, " work without one."));
+}

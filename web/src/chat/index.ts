@@ -1,0 +1,175 @@
+// "weft-ui/chat": keeps views and one conversation on a Weft server in step.
+
+import type { Edit, RendererMessage, WeftView } from "weft-ui";
+import { type ChatEvent, isPassing, readEvents, request, type Server } from "./api.ts";
+
+export { ApiError, type ChatEvent, request, type Server } from "./api.ts";
+
+export interface ChatOptions extends Server {
+  /** The conversation. Opening one that has a history restores it. */
+  id: string;
+  /** The view that draws every surface, or a function that makes a view for each new surface. */
+  view: WeftView | ((surfaceId: string) => WeftView);
+  /** Every event, in order and once. `live` is false while the history is replayed. */
+  onEvent?(event: ChatEvent, live: boolean): void;
+  onStatus?(status: "live" | "reconnecting" | "closed"): void;
+  /** A refused action or edit, or the reason why the conversation closed. */
+  onError?(error: Error): void;
+}
+
+const EDIT_DELAY_MS = 250;
+const ATTEMPTS = 4;
+
+/** Starts a conversation, which takes the server's token. Give the browser the token that comes back. */
+export function createConversation(server: Server, app?: string): Promise<{ id: string; token: string }> {
+  return request(server, "POST", "conversations", { app });
+}
+
+export class Chat {
+  readonly #options: ChatOptions;
+  readonly #path: string;
+  readonly #client = randomId();
+  readonly #closing = new AbortController();
+  readonly #views = new Map<string, WeftView>();
+  /** The view that waits for each function call's answer. */
+  readonly #callers = new Map<string, WeftView>();
+  readonly #edits = new Map<string, Omit<Edit, "obscured">>();
+  #editTimer: ReturnType<typeof setTimeout> | undefined;
+  #posting: Promise<unknown> = Promise.resolve();
+  #lastId = 0;
+  #live = false;
+
+  constructor(options: ChatOptions) {
+    this.#options = options;
+    this.#path = `conversations/${encodeURIComponent(options.id)}`;
+    addEventListener("pagehide", () => this.#flush(), { signal: this.#closing.signal });
+    void this.#follow();
+  }
+
+  /** Starts a turn. Resolves when the server has taken it; the reply comes as events. */
+  async send(text: string): Promise<void> {
+    this.#flush();
+    await this.#post("turns", { text, key: randomId() });
+  }
+
+  /** Stops the running turn. */
+  cancel(): Promise<void> {
+    return request(this.#options, "POST", `${this.#path}/cancel`);
+  }
+
+  /** Stops following the conversation, which stays on the server. */
+  close(): void {
+    this.#flush();
+    this.#closing.abort();
+  }
+
+  async #follow(): Promise<void> {
+    const { signal } = this.#closing;
+    for (let failures = 0; !signal.aborted; failures++) {
+      try {
+        await readEvents<ChatEvent | { live: true }>(
+          this.#options,
+          `${this.#path}/events?after=${this.#lastId}`,
+          signal,
+          (event) => {
+            if (!("live" in event)) return this.#receive(event);
+            failures = 0;
+            this.#live = true;
+            this.#options.onStatus?.("live");
+          },
+        );
+      } catch (error) {
+        if (!signal.aborted && !isPassing(error)) {
+          this.#closing.abort();
+          this.#fail(error);
+        }
+      }
+      if (signal.aborted) break;
+      this.#options.onStatus?.("reconnecting");
+      await backOff(failures);
+    }
+    this.#options.onStatus?.("closed");
+  }
+
+  #receive(event: ChatEvent): void {
+    this.#lastId = event.id;
+    const { message, edit, end } = event;
+    if (message) this.#apply(message);
+    if (edit && edit.client !== this.#client) {
+      this.#views.get(edit.surfaceId)?.setData(edit.surfaceId, edit.path, edit.value).catch(this.#fail);
+    }
+    if (end) for (const view of new Set(this.#views.values())) view.settle().catch(this.#fail);
+    this.#options.onEvent?.(event, this.#live);
+  }
+
+  #apply(message: Record<string, unknown>): void {
+    const { version: _, ...rest } = message;
+    const { surfaceId = "", functionCallId } = Object.values(rest)[0] as Record<string, string | undefined>;
+    // A call in the history was answered when it was made.
+    if (functionCallId && !this.#live) return;
+    if (message.createSurface) this.#views.set(surfaceId, this.#makeView(surfaceId));
+    const view = message.agentFunctionResponse
+      ? this.#callers.get(functionCallId ?? "")
+      : (this.#views.get(surfaceId) ?? [...this.#views.values()].at(-1));
+    view?.apply(message).catch(this.#fail);
+    if (message.agentFunctionResponse) this.#callers.delete(functionCallId ?? "");
+    if (message.deleteSurface) this.#views.delete(surfaceId);
+  }
+
+  #makeView(surfaceId: string): WeftView {
+    const { view: source } = this.#options;
+    const view = typeof source === "function" ? source(surfaceId) : source;
+    view.addEventListener("weft-edit", this.#onEdit, { signal: this.#closing.signal });
+    view.addEventListener("weft-message", this.#onMessage, { signal: this.#closing.signal });
+    return view;
+  }
+
+  readonly #onEdit = ({ detail: { obscured, ...edit } }: CustomEvent<Edit>): void => {
+    if (obscured) return;
+    const key = JSON.stringify([edit.surfaceId, edit.path]);
+    // Taken out first, so that edits stay in the order of their last change.
+    this.#edits.delete(key);
+    this.#edits.set(key, edit);
+    this.#editTimer ??= setTimeout(() => this.#flush(), EDIT_DELAY_MS);
+  };
+
+  readonly #onMessage = ({ detail, currentTarget }: CustomEvent<RendererMessage>): void => {
+    const call = detail.callAgentFunction as { functionCallId: string } | undefined;
+    if (call) this.#callers.set(call.functionCallId, currentTarget as WeftView);
+    if (detail.error && !this.#live) return;
+    this.#flush();
+    this.#post("actions", detail).catch(this.#fail);
+  };
+
+  readonly #fail = (error: unknown): void => (this.#options.onError ?? reportError)(error as Error);
+
+  #flush(): void {
+    clearTimeout(this.#editTimer);
+    this.#editTimer = undefined;
+    if (this.#edits.size === 0) return;
+    this.#post("edits", { client: this.#client, edits: [...this.#edits.values()] }).catch(this.#fail);
+    this.#edits.clear();
+  }
+
+  /** One at a time, so that an action finds the edits before it. The server runs a repeated request once. */
+  #post(route: string, body: object): Promise<unknown> {
+    const attempt = (failures: number): Promise<unknown> =>
+      request(this.#options, "POST", `${this.#path}/${route}`, body).catch(async (error) => {
+        if (failures + 1 >= ATTEMPTS || !isPassing(error)) throw error;
+        await backOff(failures);
+        return attempt(failures + 1);
+      });
+    const posted = this.#posting.then(() => attempt(0));
+    this.#posting = posted.catch(() => {});
+    return posted;
+  }
+}
+
+function backOff(failures: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, Math.min(300 * 2 ** failures, 5_000)));
+}
+
+/** `crypto.randomUUID` is missing on pages that are served over plain HTTP. */
+function randomId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
