@@ -54,7 +54,7 @@ function consent(frame: HTMLElement, media: Media, context: MediaContext): HTMLE
     icon(ICONS[media.kind]),
     h("span", "veil-action", words.load[media.kind]),
     " ",
-    h("span", "veil-host", host),
+    h("span", "veil-host", ...host.split(/(?=\.)/).flatMap((part) => [h("wbr"), part])),
   );
   button.addEventListener("click", (event) => {
     if (!event.isTrusted) return;
@@ -75,5 +75,5 @@ function consent(frame: HTMLElement, media: Media, context: MediaContext): HTMLE
 
 function missing({ kind, description }: Media): HTMLElement {
   const name = description || words.unavailable[kind];
-  return h("span", { class: "veil", role: "img", "aria-label": name }, icon(ICONS[kind]), h("span", "veil-host", name));
+  return h("span", { class: "veil", role: "img", "aria-label": name }, icon(ICONS[kind]), h("span", "veil-host", words.unavailable[kind]));
 }

@@ -1,29 +1,7 @@
 import type { Component } from "../component.ts";
 import { h, setAttribute, setText, toText } from "../dom.ts";
 import { drawIcon, icon } from "../icons.ts";
-import { drawMarkdown } from "../markdown.ts";
 import { drawMedia } from "../media.ts";
-
-export const Text: Component<{ text: string; variant: string }> = {
-  draw(context) {
-    const element = h("div", "text");
-    return {
-      element,
-      update(props) {
-        const text = toText(props.text);
-        drawMarkdown(element, text, context);
-        const { classList, firstChild: first, lastChild: last } = element;
-        classList.toggle("caption", props.variant === "caption");
-        // The space around a text depends on whether it starts or ends with a heading.
-        classList.toggle("titled", first instanceof HTMLHeadingElement);
-        classList.toggle("title", last instanceof HTMLHeadingElement);
-        classList.toggle("long", text.length > 80);
-        // Only words too long for a phone may break, or a tight row would split short ones.
-        classList.toggle("breaks", /\S{20}/.test(text));
-      },
-    };
-  },
-};
 
 export const Icon: Component<{ name: string | { svgPath?: string } }> = {
   draw() {

@@ -1,7 +1,8 @@
 import type { AnyComponent } from "../component.ts";
 import { Button } from "./button.ts";
 import { ChoicePicker } from "./choice-picker.ts";
-import { AudioPlayer, Icon, Image, Text, Video } from "./content.ts";
+import { AudioPlayer, Icon, Image, Video } from "./content.ts";
+import { Text } from "./text.ts";
 import { DateTimeInput } from "./date-time-input.ts";
 import { CheckBox, Slider, TextField } from "./inputs.ts";
 import { Card, Column, Divider, List, Row } from "./layout.ts";

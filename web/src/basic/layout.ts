@@ -24,7 +24,7 @@ function stack(className: string): Component<StackProps> {
           if (className === "list") {
             element.classList.toggle("column", !sideways);
             element.classList.toggle("reel", sideways);
-            setAttribute(element, "tabindex", sideways && 0);
+            setAttribute(element, "tabindex", element.matches(".reel, .ledger") && 0);
           }
           setAttribute(element, "data-justify", justify === "start" ? undefined : justify);
           setAttribute(element, "data-align", align);
