@@ -3,13 +3,14 @@
 
 import { execSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { buildSync } from "../web/node_modules/esbuild/lib/main.js";
+import { tsImport } from "../web/node_modules/tsx/dist/esm/api/index.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const fromWeb = createRequire(`${root}web/`);
-const { tsImport } = fromWeb("tsx/esm/api");
+
+
 const { launch, serve, site, surface } = await tsImport("../web/test/support/browser.ts", import.meta.url);
 
 const peers = `${root}.tools/bench-renderer`;
@@ -31,7 +32,7 @@ function official(withMarkdown) {
     });
     export const apply = (messages) => processor.processMessages(messages);`;
   const options = { stdin: { contents, resolveDir: peers }, bundle: true, minify: true, format: "esm", write: false };
-  return fromWeb("esbuild").buildSync(options).outputFiles[0].contents;
+  return buildSync(options).outputFiles[0].contents;
 }
 
 const at = (path) => ({ "@path": path });
