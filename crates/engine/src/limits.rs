@@ -38,3 +38,6 @@ pub const PENDING_CALLS: usize = 1_000;
 
 /// Milliseconds that a function may take to answer, unless the host sets another time.
 pub const CALL_TIMEOUT_MS: i64 = 30_000;
+
+/// Inline catalogs in one renderer's capabilities.
+pub const INLINE_CATALOGS: usize = 32;

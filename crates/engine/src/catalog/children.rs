@@ -16,11 +16,19 @@ pub struct ChildRef<'a> {
 
 impl ComponentType {
     /// Calls `visit` for each child that `component` names, in order.
-    pub fn each_child<'a>(&self, component: &'a Component, mut visit: impl FnMut(ChildRef<'a>)) {
+    pub fn each_child<'a>(&self, component: &'a Component, visit: impl FnMut(ChildRef<'a>)) {
+        self.each_child_among(component.entries(), visit);
+    }
+
+    pub(crate) fn each_child_among<'a>(
+        &self,
+        properties: impl Iterator<Item = (&'a str, &'a Value)>,
+        mut visit: impl FnMut(ChildRef<'a>),
+    ) {
         if !self.holds_children {
             return;
         }
-        for (name, value) in &component.properties {
+        for (name, value) in properties {
             if let Some(property) = self.property(name) {
                 each_child(&property.shape, value, &mut visit);
             }

@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::schema::{Common, SchemaCompiler};
+use super::schema::{Common, Record, SchemaCompiler};
 use super::shape::{Parts, ShapeReader};
-use super::{Catalog, ComponentType, Function};
+use super::{Callers, Catalog, ComponentType, Function};
 use crate::protocol::data::escape;
 use crate::{Name, OrderedMap};
 
@@ -32,16 +32,20 @@ impl CatalogError {
 }
 
 pub(super) fn catalog(document: Value) -> Result<Catalog, CatalogError> {
-    let Some(id) = document["catalogId"].as_str().map(Name::from) else {
+    let Some(id) = document["catalogId"].as_str().filter(|id| !id.is_empty()).map(Name::from) else {
         return Err(CatalogError::invalid("", "it needs a `catalogId` string"));
     };
     let mut loader = Loader { schemas: SchemaCompiler::new(&document), shapes: ShapeReader::new(&document) };
-    let components =
+    let mut components =
         section(&document, "components", |name, schema, path| loader.component(name, schema, path))?;
     let functions =
         section(&document, "functions", |name, schema, path| loader.function(name, schema, path))?;
-    let schemas = loader.schemas.finish();
-    Ok(Catalog { id, document, components, functions, schemas })
+    let theme = document["$defs"].get("theme").map(|theme| loader.schemas.compile(theme, "/$defs/theme"));
+    let (theme, schemas) = (theme.transpose()?, loader.schemas.finish());
+    for kind in components.values_mut() {
+        kind.record = Record::of(&schemas, kind.schema, &kind.name);
+    }
+    Ok(Catalog { id, document, components, functions, schemas, theme })
 }
 
 fn section<'a, T>(
@@ -89,6 +93,7 @@ impl<'a> Loader<'a> {
             allowed_parents: setting(&parts, "allowedParents", path)?,
             allowed_children: setting(&parts, "allowedChildren", path)?,
             schema: compiled,
+            record: None,
         })
     }
 
@@ -100,14 +105,25 @@ impl<'a> Loader<'a> {
         // Before 1.0 the return type was a constant among the call's properties.
         let returns =
             parts.keyword("returnType").or(parts.property("returnType").map(|schema| &schema["const"]));
+        let callers = setting(&parts, "allowedCallers", path)?.unwrap_or_default();
+        let needs_activation = setting(&parts, "requiresUserActivation", path)?.unwrap_or_default();
+        if needs_activation && callers != Callers::RendererOnly {
+            return Err(CatalogError::invalid(
+                path,
+                "a function that needs a user's gesture is `rendererOnly`",
+            ));
+        }
+        if name.starts_with('@') {
+            return Err(CatalogError::invalid(path, "the protocol reserves names that start with `@`"));
+        }
         Ok(Function {
             name: name.into(),
             description: parts.description(),
             arguments: compiled.transpose()?,
             parameters: self.shapes.properties(&declared)?,
             returns: returns.and_then(Value::as_str).unwrap_or("any").into(),
-            callers: setting(&parts, "allowedCallers", path)?.unwrap_or_default(),
-            needs_activation: setting(&parts, "requiresUserActivation", path)?.unwrap_or_default(),
+            callers,
+            needs_activation,
             needs_arguments: parts.requires("args"),
         })
     }

@@ -6,10 +6,12 @@
 mod children;
 mod extended;
 mod load;
+mod prune;
 mod roles;
 mod schema;
 mod set;
 mod shape;
+mod upgrade;
 
 use std::sync::{Arc, LazyLock};
 
@@ -21,10 +23,12 @@ pub use self::extended::EXTENDED_ID;
 pub use self::load::CatalogError;
 pub use self::roles::{Role, Roles};
 pub use self::schema::Common;
-use self::schema::{SchemaId, Schemas};
+pub(crate) use self::schema::{Format, Validator, field};
+use self::schema::{Record, SchemaId, Schemas};
 pub(crate) use self::set::unknown;
 pub use self::set::{Catalogs, Resolver};
 pub use self::shape::{Property, Shape};
+pub(crate) use self::upgrade::document as upgraded_document;
 use crate::{Name, OrderedMap};
 
 /// The id of the basic catalog of A2UI 1.0.
@@ -38,6 +42,8 @@ pub struct Catalog {
     components: OrderedMap<Name, ComponentType>,
     functions: OrderedMap<Name, Function>,
     schemas: Schemas,
+    /// What a surface's theme must be, before 1.0.
+    theme: Option<SchemaId>,
 }
 
 /// What a catalog says of one component.
@@ -57,6 +63,8 @@ pub struct ComponentType {
     pub allowed_children: Option<Vec<Name>>,
     holds_children: bool,
     schema: SchemaId,
+    /// The schema again, when it is no more than a list of properties.
+    record: Option<Record>,
 }
 
 /// What a catalog says of one function.
@@ -111,7 +119,7 @@ impl Catalog {
     /// # Errors
     /// As [`Catalog::from_json`].
     pub fn from_value(document: Value) -> Result<Self, CatalogError> {
-        load::catalog(document)
+        load::catalog(upgrade::document(document))
     }
 
     /// Its `catalogId`: a name, never fetched.
@@ -119,7 +127,7 @@ impl Catalog {
         &self.id
     }
 
-    /// The document that it was compiled from.
+    /// The document that it was compiled from, in the form of 1.0.
     pub fn document(&self) -> &Value {
         &self.document
     }

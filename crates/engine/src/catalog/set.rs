@@ -127,7 +127,11 @@ impl<'a> Resolver<'a> {
     /// Every way in which `component` breaks its catalog, with paths from the component.
     pub fn check_component(&self, component: &Component) -> Vec<Diagnostic> {
         let faults = match self.component(component) {
-            Ok((catalog, kind)) => Validator::new(*self).component(catalog, kind, component),
+            Ok(declared) => {
+                let mut validator = Validator::new(*self);
+                validator.component(declared, &component.id, component.entries());
+                validator.finish()
+            }
             Err(fault) => vec![fault],
         };
         faults.into_iter().map(|fault| fault.on_component(&component.id)).collect()
@@ -135,7 +139,9 @@ impl<'a> Resolver<'a> {
 
     /// Every way in which `value` is not the protocol's type `common`, with paths from the value.
     pub fn check_common(&self, common: Common, value: &Value) -> Vec<Diagnostic> {
-        Validator::new(*self).value(common, value)
+        let mut validator = Validator::new(*self);
+        validator.common(common, value);
+        validator.finish()
     }
 
     /// Takes out the invalid properties that `component` can do without, and says whether the rest is valid.

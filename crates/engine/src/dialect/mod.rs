@@ -4,6 +4,7 @@
 //! [`Writer`] turns 1.0 into the dialect that a renderer speaks. What cannot be said is always reported.
 
 mod fields;
+mod negotiate;
 mod read;
 mod renamed;
 mod reply;
@@ -11,6 +12,7 @@ mod split;
 mod wire;
 mod write;
 
+pub use self::negotiate::{Agreement, agent_capabilities, negotiate};
 pub use self::read::{Reader, Reading};
 pub use self::reply::{is_reply, read_reply, write_reply};
 pub use self::split::{Entry, split};

@@ -24,6 +24,11 @@ impl Component {
         self.properties.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    /// Its properties, in order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Value)> + Clone {
+        self.properties.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
     /// Sets a property, which keeps its place if it had one.
     pub fn set(&mut self, name: &str, value: Value) {
         match self.properties.iter_mut().find(|(key, _)| key == name) {

@@ -46,8 +46,8 @@ fn every_fault_is_listed_with_its_path() {
     }));
     let faults = Catalogs::default().check_component(Some(BASIC_ID), &picker);
     let paths: Vec<_> = faults.iter().map(|fault| fault.path.as_str()).collect();
-    assert_eq!(paths, ["", "/displayStyle", "/options/0/label/args", "/options/0/value", "/colour"]);
-    assert_eq!(faults[1].hint, "Write `chips`.");
+    assert_eq!(paths, ["/displayStyle", "/colour", "/options/0/label/args", "/options/0/value", ""]);
+    assert_eq!(faults[0].hint, "Write `chips`.");
 }
 
 #[test]

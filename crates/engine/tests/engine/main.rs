@@ -4,4 +4,5 @@
 mod catalog;
 mod dialect;
 mod extended;
+mod negotiate;
 mod shared;

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Validator;
-use crate::catalog::{Shape, unknown};
+use super::{Validator, field};
+use crate::catalog::{Catalog, Shape, unknown};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::protocol::key;
 
@@ -67,6 +67,20 @@ impl Common {
         })
     }
 
+    /// Whether a catalog's own definition under this type's name is a copy of it. `Action` and `Child`
+    /// are words that a catalog may well use for something else.
+    pub(super) fn resembles(self, definition: &Value) -> bool {
+        match self {
+            Self::Action => definition.to_string().contains("\"event\":"),
+            Self::Child => {
+                definition["type"] == "string" && definition["enum"].is_null()
+                    || definition["$ref"].is_string()
+            }
+            Self::Extensions => definition["patternProperties"].is_object(),
+            _ => true,
+        }
+    }
+
     pub(super) fn is_mixin(self) -> bool {
         matches!(self, Self::Checkable | Self::Envelope)
     }
@@ -118,7 +132,7 @@ impl Common {
 }
 
 impl Validator<'_> {
-    pub(super) fn common(&mut self, common: Common, value: &Value) {
+    pub fn common(&mut self, common: Common, value: &Value) {
         use Common as C;
         match (common, value) {
             (C::Any | C::Checkable | C::Envelope, _)
@@ -138,7 +152,7 @@ impl Validator<'_> {
     fn common_object(&mut self, common: Common, value: &Value) {
         use Common as C;
         let entries = || value.as_object().into_iter().flatten();
-        let has = |name: &str| entries().any(|(key, _)| key == name);
+        let has = |name: &str| field(value, name).is_some();
         let fields: &[Field] = match common {
             C::Binding => &[(key::PATH, C::String, true)],
             C::Call => return self.call(value),
@@ -208,18 +222,26 @@ impl Validator<'_> {
         }
     }
 
+    /// Checks a surface's theme against its catalog, if that describes one.
+    pub fn theme(&mut self, catalog: &Catalog, theme: &Value) {
+        if let Some(schema) = catalog.theme {
+            self.check(&catalog.schemas, schema, theme);
+        }
+    }
+
     fn call(&mut self, value: &Value) {
         const NAME: Field = (key::CALL, Common::String, true);
         const CATALOG: Field = ("catalogId", Common::String, false);
-        let name = value[key::CALL].as_str();
+        let name = field(value, key::CALL).and_then(Value::as_str);
         if name == Some("@index") {
             return self.fields(&[NAME, ("args", Common::IndexArguments, false)], value);
         }
-        let found = name.map(|name| self.resolver.function(name, value["catalogId"].as_str()));
+        let found =
+            name.map(|name| self.resolver.function(name, field(value, "catalogId").and_then(Value::as_str)));
         match found {
             Some(Ok((catalog, function))) if function.arguments.is_some() => {
                 self.fields(&[NAME, CATALOG, ("args", Common::Any, function.needs_arguments)], value);
-                if let Some((schema, arguments)) = function.arguments.zip(value.get("args")) {
+                if let Some((schema, arguments)) = function.arguments.zip(field(value, "args")) {
                     self.at("args", |this| this.check(&catalog.schemas, schema, arguments));
                 }
             }

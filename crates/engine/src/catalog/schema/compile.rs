@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::formats::{self, Format};
-use super::{Comparison, Measure, Rule, SchemaId, Schemas, Target, Type, resolve};
+use super::{Comparison, Measure, Rule, SchemaId, Schemas, Target, Type, resolve, simplify};
 use crate::catalog::CatalogError;
 use crate::protocol::data::escape;
 use crate::{Name, limits};
@@ -31,7 +31,7 @@ impl<'a> SchemaCompiler<'a> {
     }
 
     pub fn finish(self) -> Schemas {
-        self.schemas
+        simplify::schemas(self.schemas)
     }
 
     pub fn compile(&mut self, schema: &'a Value, path: &str) -> Result<SchemaId> {

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::catalog) enum Format {
+pub(crate) enum Format {
     Date,
     Time,
     DateTime,
@@ -13,21 +13,15 @@ pub(in crate::catalog) enum Format {
     Uuid,
     Ipv4,
     Ipv6,
+    Iri,
+    IriReference,
+    Hostname,
+    Pointer,
 }
 
 /// Formats that JSON Schema defines and that are not enforced here. Any other name is only a note.
-pub(super) const UNSUPPORTED: [&str; 10] = [
-    "duration",
-    "hostname",
-    "idn-email",
-    "idn-hostname",
-    "iri",
-    "iri-reference",
-    "json-pointer",
-    "regex",
-    "relative-json-pointer",
-    "uri-template",
-];
+pub(super) const UNSUPPORTED: [&str; 6] =
+    ["duration", "idn-email", "idn-hostname", "regex", "relative-json-pointer", "uri-template"];
 
 impl Format {
     pub fn named(name: &str) -> Option<Self> {
@@ -41,6 +35,10 @@ impl Format {
             "uuid" => Self::Uuid,
             "ipv4" => Self::Ipv4,
             "ipv6" => Self::Ipv6,
+            "iri" => Self::Iri,
+            "iri-reference" => Self::IriReference,
+            "hostname" => Self::Hostname,
+            "json-pointer" => Self::Pointer,
             _ => return None,
         })
     }
@@ -50,7 +48,11 @@ impl Format {
             Self::Date => "a date such as 2027-03-14",
             Self::Time => "a time such as 09:30:00Z",
             Self::DateTime => "a date and time such as 2027-03-14T09:30:00Z",
-            Self::Uri | Self::UriReference => "a URL such as https://example.com/a%20b",
+            Self::Hostname => "a host name such as example.com",
+            Self::Pointer => "a JSON Pointer such as /items/0",
+            Self::Uri | Self::UriReference | Self::Iri | Self::IriReference => {
+                "a URL such as https://example.com/a%20b"
+            }
             Self::Email => "an email address",
             Self::Uuid => "a UUID",
             Self::Ipv4 => "an IPv4 address",
@@ -65,6 +67,13 @@ impl Format {
             Self::DateTime => text.split_once(['T', 't']).and_then(|(d, t)| date(d).and(time(t))).is_some(),
             Self::Uri => fluent_uri::Uri::parse(text).is_ok(),
             Self::UriReference => fluent_uri::UriRef::parse(text).is_ok(),
+            Self::Iri => fluent_uri::Iri::parse(text).is_ok(),
+            Self::IriReference => fluent_uri::IriRef::parse(text).is_ok(),
+            Self::Hostname => text.len() <= 253 && text.split('.').all(is_label),
+            Self::Pointer => {
+                (text.is_empty() || text.starts_with('/'))
+                    && text.split('~').skip(1).all(|escaped| escaped.starts_with(['0', '1']))
+            }
             Self::Email => text.rsplit_once('@').is_some_and(|(user, host)| {
                 [user, host].iter().all(|part| {
                     part.split('.').all(|atom| !atom.is_empty() && !atom.contains([' ', '@', '"', ',', ';']))
@@ -78,6 +87,12 @@ impl Format {
             Self::Ipv6 => text.parse::<Ipv6Addr>().is_ok(),
         }
     }
+}
+
+fn is_label(label: &str) -> bool {
+    (1..=63).contains(&label.len())
+        && label.trim_matches('-').len() == label.len()
+        && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
 /// The numbers in `text`, which are parted by `separator` and have exactly these widths.

@@ -4,6 +4,8 @@
 mod common;
 mod compile;
 mod formats;
+mod rules;
+mod simplify;
 mod validate;
 
 use regex_lite::Regex;
@@ -11,8 +13,9 @@ use serde_json::Value;
 
 pub use self::common::Common;
 pub(super) use self::compile::SchemaCompiler;
-use self::formats::Format;
-pub(super) use self::validate::Validator;
+pub(crate) use self::formats::Format;
+pub(super) use self::simplify::Record;
+pub(crate) use self::validate::Validator;
 use crate::Name;
 
 /// The place of one schema in its [`Schemas`].
@@ -21,7 +24,7 @@ pub(super) type SchemaId = usize;
 /// All the schemas of one catalog, each a list of rules that must all hold.
 pub(super) type Schemas = Vec<Vec<Rule>>;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) enum Rule {
     Never,
     Common(Common),
@@ -105,6 +108,19 @@ pub(super) fn resolve<'a>(document: &'a Value, reference: &str) -> Option<Target
         return common();
     }
     let own = ["", "catalog.json"].contains(&file) || document["$id"] == file;
+    let local = document.pointer(pointer).filter(|_| own);
     // A bundled catalog carries its own copies of the common types, which keep their meaning.
-    own.then(|| common().or(document.pointer(pointer).map(Target::Local)))?
+    match (common(), local) {
+        (Some(Target::Common(common)), Some(local)) if !common.resembles(local) => Some(Target::Local(local)),
+        (common, _) => common.filter(|_| own).or(local.map(Target::Local)),
+    }
+}
+
+/// A field of an object. Most have a few, and those are found faster by looking than by hashing.
+#[inline]
+pub(crate) fn field<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
+    match object.as_object()? {
+        few if few.len() <= 8 => few.iter().find(|(key, _)| *key == name).map(|(_, value)| value),
+        many => many.get(name),
+    }
 }
