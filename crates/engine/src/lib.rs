@@ -10,11 +10,13 @@ pub mod locale;
 pub mod markdown;
 pub mod protocol;
 pub mod surface;
+pub mod to_basic;
 
 pub use catalog::{Catalog, Catalogs};
 pub use diagnostic::Diagnostic;
 pub use protocol::{Component, Message, Name, RendererMessage};
 pub use surface::Surfaces;
+pub use to_basic::ToBasic;
 
 /// A hash map that keeps its order, so that output never depends on a hash seed.
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

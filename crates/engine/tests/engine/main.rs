@@ -6,3 +6,5 @@ mod dialect;
 mod extended;
 mod negotiate;
 mod shared;
+#[cfg(feature = "icu")]
+mod to_basic;
