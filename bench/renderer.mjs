@@ -10,7 +10,6 @@ import { tsImport } from "../web/node_modules/tsx/dist/esm/api/index.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-
 const { launch, serve, site, surface } = await tsImport("../web/test/support/browser.ts", import.meta.url);
 
 const peers = `${root}.tools/bench-renderer`;
@@ -95,15 +94,20 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** In the page. Both renderers finish in microtasks, so the frame that `step` starts in also paints its result. */
 function frame(step) {
-  return new Promise((resolve) =>
+  return new Promise((resolve) => {
+    let start;
     requestAnimationFrame(() => {
-      const start = performance.now();
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve(performance.now() - start);
+      start = performance.now();
       step();
+    });
+    requestAnimationFrame(() => {
+      document.body.getBoundingClientRect();
+      const layout = performance.now() - start;
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve({ layout, paint: performance.now() - start });
       port2.postMessage(0);
-    }),
-  );
+    });
+  });
 }
 
 async function rows(name, count, { everyRow = false } = {}) {
@@ -120,25 +124,31 @@ async function rows(name, count, { everyRow = false } = {}) {
         .shadowRoot.adoptedStyleSheets[1].replaceSync(".page { content-visibility: visible }"),
     );
   }
-  const mount = await page.evaluate("frame(() => apply([message]))");
-  const { cell, key } = await page.evaluate(async () => {
-    const [cell, key] = [[], []];
-    for (let round = 0; round < 41; round++) {
-      const updateDataModel = { surfaceId: "main", path: "/rows/5/state", value: `Sent ${round}` };
-      cell.push(await frame(() => apply([{ version: "1.0", updateDataModel }])));
-    }
-    const find = (node) =>
-      node.localName === "input"
-        ? node
-        : [...(node.shadowRoot ?? node).children].reduce((found, child) => found ?? find(child), null);
-    find(document.body).focus();
-    for (let round = 0; round < 21; round++)
-      key.push(await frame(() => document.execCommand("insertText", false, "a")));
-    return { cell, key };
-  });
-  for (const shown of ["Sent 40", `Order ${count - 1}`]) await page.getByText(shown).waitFor({ state: "attached" });
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const busy = async () =>
+    (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
+  const results = {};
+  async function measure(key, rounds, step) {
+    const before = await busy();
+    const times = await page.evaluate(`(async () => {
+      const times = [];
+      for (let round = 0; round < ${rounds}; round++) times.push(await frame(() => ${step}));
+      return times;
+    })()`);
+    results[`${key}Cpu`] = (((await busy()) - before) * 1000) / rounds;
+    results[key] = median(times.map(({ paint }) => paint));
+    results[`${key}Layout`] = median(times.map(({ layout }) => layout));
+  }
+  await measure("mount", 1, "apply([message])");
+  await page.getByText(`Order ${count - 1}`).waitFor({ state: "attached" });
+  const cell = '{ surfaceId: "main", path: "/rows/5/state", value: "Sent " + round }';
+  await measure("cell", 41, `apply([{ version: "1.0", updateDataModel: ${cell} }])`);
+  await page.getByText("Sent 40").waitFor();
+  await page.locator("input").focus();
+  await measure("key", 21, 'document.execCommand("insertText", false, "a")');
   await page.close();
-  return { mount, cell: median(cell), key: median(key) };
+  return results;
 }
 
 async function firstPaint(name, network) {
@@ -170,7 +180,7 @@ async function compare(rounds, ...contestants) {
   );
 }
 
-const print = (what, ...cells) => console.log(what.padEnd(58) + cells.map((cell) => cell.padStart(11)).join(""));
+const print = (what, ...cells) => console.log(what.padEnd(62) + cells.map((cell) => cell.padStart(11)).join(""));
 const report = (what, ours, theirs) =>
   print(what, ours.toFixed(2), ...(theirs ? [theirs.toFixed(2), `${(theirs / ours).toFixed(2)}x`] : []));
 const kilobytes = (...paths) => paths.reduce((sum, path) => sum + zipped[path].length, 0) / 1000;
@@ -205,10 +215,13 @@ try {
     ["Type one key, ms", "key"],
   ]) {
     report(what, ours[key], theirs[key]);
-    report("  Weft made to lay out the rows that are out of sight", whole[key], theirs[key]);
+    // New rows are only found to be in sight, and laid out, later in their frame.
+    if (key !== "mount") report("  until layout is done", ours[`${key}Layout`], theirs[`${key}Layout`]);
+    report("  main thread's CPU time", ours[`${key}Cpu`], theirs[`${key}Cpu`]);
+    report("  the same, with Weft laying out rows that are out of sight", whole[`${key}Cpu`], theirs[`${key}Cpu`]);
   }
   const [large] = await compare(3, () => rows("weft", 10_000));
-  report(`Mount 10,000 rows, ms (${(large.mount / ours.mount).toFixed(1)} times 1,000)`, large.mount);
+  report(`Mount 10,000 rows, ms (CPU: ${(large.mountCpu / ours.mountCpu).toFixed(1)} times 1,000)`, large.mount);
   report("Change one cell of them, ms", large.cell);
   report("Type one key above them, ms", large.key);
 } finally {

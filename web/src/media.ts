@@ -75,5 +75,10 @@ function consent(frame: HTMLElement, media: Media, context: MediaContext): HTMLE
 
 function missing({ kind, description }: Media): HTMLElement {
   const name = description || words.unavailable[kind];
-  return h("span", { class: "veil", role: "img", "aria-label": name }, icon(ICONS[kind]), h("span", "veil-host", words.unavailable[kind]));
+  return h(
+    "span",
+    { class: "veil", role: "img", "aria-label": name },
+    icon(ICONS[kind]),
+    h("span", "veil-host", words.unavailable[kind]),
+  );
 }

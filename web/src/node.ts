@@ -28,12 +28,18 @@ export class ViewNode implements Context {
     readonly componentId: string,
     readonly component: string | null,
     public props: PropsOf<Props>,
+    readonly catalogId: string | undefined,
   ) {
     this.#tree = tree;
   }
 
   static of(element: EventTarget): ViewNode | undefined {
     return nodeOf.get(element);
+  }
+
+  /** The same for two nodes that stand for the same component. */
+  get key(): string {
+    return `${this.surfaceId}\n${this.catalogId}\n${this.component}\n${this.componentId}`;
   }
 
   get sheets(): CSSStyleSheet[] {

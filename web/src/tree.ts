@@ -22,6 +22,16 @@ export interface Host {
   diagnose(diagnostic: Diagnostic): void;
 }
 
+/** What one batch of patches did, kept until it is drawn. */
+interface Changes {
+  created: ViewNode[];
+  /** Parents, with children that may be new to them. */
+  adopted: [ViewNode, NodeId[]][];
+  roots: Map<string, NodeId[]>;
+  removed: ViewNode[];
+  closed: ViewNode[];
+}
+
 let baseSheet: CSSStyleSheet | undefined;
 
 export class Tree {
@@ -45,37 +55,29 @@ export class Tree {
 
   /** Nodes are first brought up to date and then drawn, once each, children before parents. */
   apply(patches: Patch[]): void {
-    const created = new Map<ViewNode, string | undefined>();
-    const roots = new Map<string, NodeId | null>();
-    const leaving = this.#leaving(patches);
-    const gone: ViewNode[] = [];
-    for (const patch of patches) {
-      if (patch[0] === "create") {
-        const [, id, componentId, component, props, catalogId] = patch;
-        const node =
-          this.#reuse(leaving, id, `${component} ${componentId}`, props) ??
-          new ViewNode(this, id, componentId, component, props);
-        this.nodes.set(id, node);
-        if (!node.drawing) created.set(node, catalogId);
-      } else if (patch[0] === "update") this.#change(patch[1], patch[2]);
-      else if (patch[0] === "splice") this.#splice(patch);
-      else if (patch[0] === "remove") for (const id of patch[1]) this.#remove(id, gone);
-      else if (patch[0] === "root") roots.set(patch[1], patch[2]);
-      else if (patch[0] === "open") this.#open(patch[1]);
-      else this.#close(patch[1], roots, gone);
+    const changes: Changes = { created: [], adopted: [], roots: new Map(), removed: [], closed: [] };
+    for (const patch of patches) this.#read(patch, changes);
+    for (const [surfaceId, root] of changes.roots) this.#claim(surfaceId, [...root]);
+    for (const [parent, ids] of changes.adopted) this.#claim(parent.surfaceId, ids);
+
+    // The nodes of a template share a key, and so none of them can be matched.
+    const leaving = new Map<string, ViewNode | null>();
+    for (const node of changes.removed) if (node.drawing) leaving.set(node.key, leaving.has(node.key) ? null : node);
+    for (const node of changes.created) {
+      if (!this.has(node)) continue;
+      const before = leaving.size > 0 ? leaving.get(node.key) : undefined;
+      if (before && !this.has(before)) this.#reuse(before, node);
+      else this.#draw(node);
     }
-    for (const [surfaceId, root] of roots) this.#claim(surfaceId, root === null ? [] : [root]);
-    if (created.size > 0) for (const node of this.#dirty) this.#claim(node.surfaceId, childrenIn(node.changed));
-    for (const [node, catalogId] of created) if (this.has(node) && node.surfaceId) this.#draw(node, catalogId);
     for (const node of this.#dirty) {
       this.#dirty.delete(node);
-      if (this.has(node) && node.drawing) node.update();
+      if (this.has(node)) node.update();
     }
-    for (const [surfaceId, root] of roots) {
+    for (const [surfaceId, root] of changes.roots) {
       const surface = this.surfaces.get(surfaceId);
-      if (surface) this.place(surface, root === null ? [] : [root]);
+      if (surface) this.place(surface, root);
     }
-    for (const node of gone) this.#dispose(node);
+    for (const node of changes.removed.concat(changes.closed)) if (!this.has(node)) this.#dispose(node);
   }
 
   has(node: ViewNode): boolean {
@@ -125,10 +127,9 @@ export class Tree {
     this.host.diagnose({ severity: "fault", code, message, hint: "Use another component.", surfaceId, componentId });
   }
 
-  #draw(node: ViewNode, catalogId: string | undefined): void {
-    this.#dirty.delete(node);
+  #draw(node: ViewNode): void {
     const name = node.component;
-    const found = name === null ? undefined : findComponent(this.host.components(), name, catalogId);
+    const found = name === null ? undefined : findComponent(this.host.components(), name, node.catalogId);
     if (name === null || (found && !(found instanceof Promise))) {
       node.draw(found as AnyComponent | undefined);
       return;
@@ -158,48 +159,39 @@ export class Tree {
     }
   }
 
-  /** The nodes that this batch removes, by component and id. Those of a template are ambiguous, and so null. */
-  #leaving(patches: Patch[]): Map<string, ViewNode | null> {
-    const leaving = new Map<string, ViewNode | null>();
-    for (const patch of patches) {
-      if (patch[0] !== "remove") continue;
-      for (const id of patch[1]) {
-        const node = this.nodes.get(id);
-        if (!node?.component) continue;
-        const key = `${node.component} ${node.componentId}`;
-        leaving.set(key, leaving.has(key) ? null : node);
-      }
-    }
-    return leaving;
-  }
-
   /** A component that the engine makes anew under another parent keeps its drawing, and so its focus and state. */
-  #reuse(leaving: Map<string, ViewNode | null>, id: NodeId, key: string, props: Props): ViewNode | undefined {
-    const node = leaving.size > 0 ? leaving.get(key) : undefined;
-    if (!node || !this.has(node) || this.surfaces.size > 1) return undefined;
-    this.nodes.delete(node.id);
-    node.id = id;
-    this.nodes.set(id, node);
-    this.#change(id, { ...Object.fromEntries(Object.keys(node.props).map((name) => [name, null])), ...props });
-    return node;
+  #reuse(before: ViewNode, { id, props }: ViewNode): void {
+    before.id = id;
+    this.nodes.set(id, before);
+    this.#change(before, { ...Object.fromEntries(Object.keys(before.props).map((name) => [name, null])), ...props });
+    this.#dirty.delete(before);
+    before.update();
   }
 
-  #change(id: NodeId, changes: Props): void {
-    const node = this.nodes.get(id);
-    if (!node) return;
+  #read(patch: Patch, changes: Changes): void {
+    if (patch[0] === "create") {
+      const [, id, componentId, component, props, catalogId] = patch;
+      const node = new ViewNode(this, id, componentId, component, props, catalogId);
+      this.nodes.set(id, node);
+      changes.created.push(node);
+    } else if (patch[0] === "update" || patch[0] === "splice") {
+      const node = this.nodes.get(patch[1]);
+      if (!node) return;
+      this.#change(node, patch[0] === "update" ? patch[2] : spliced(node.props, patch));
+      changes.adopted.push([node, patch[0] === "update" ? childrenIn(patch[2]) : [...patch[5]]]);
+    } else if (patch[0] === "remove") for (const id of patch[1]) this.#remove(id, changes.removed);
+    else if (patch[0] === "root") changes.roots.set(patch[1], patch[2] === null ? [] : [patch[2]]);
+    else if (patch[0] === "open") this.#open(patch[1]);
+    else this.#close(patch[1], changes);
+  }
+
+  #change(node: ViewNode, changes: Props): void {
     node.props = { ...node.props };
     for (const name in changes) {
       node.changed[name] = node.props[name] = changes[name] ?? undefined;
       if (changes[name] === null) delete node.props[name];
     }
-    this.#dirty.add(node);
-  }
-
-  #splice([, id, property, start, deleteCount, inserted]: Patch & { 0: "splice" }): void {
-    const ids = (this.nodes.get(id)?.props[property] as ChildList | undefined)?.["@nodes"] ?? [];
-    this.#change(id, {
-      [property]: { "@nodes": ids.slice(0, start).concat(inserted, ids.slice(start + deleteCount)) },
-    });
+    if (node.drawing) this.#dirty.add(node);
   }
 
   #remove(id: NodeId, gone: ViewNode[]): void {
@@ -222,11 +214,17 @@ export class Tree {
     this.element.append(surface);
   }
 
-  #close(surfaceId: string, roots: Map<string, NodeId | null>, gone: ViewNode[]): void {
-    this.#claim(surfaceId, [roots.get(surfaceId) ?? -1]);
+  #close(surfaceId: string, { roots, adopted, closed }: Changes): void {
+    this.#claim(surfaceId, roots.get(surfaceId) ?? []);
+    for (const [parent, ids] of adopted) this.#claim(parent.surfaceId, ids);
     roots.delete(surfaceId);
-    for (const node of this.nodes.values()) if (node.surfaceId === surfaceId) this.#remove(node.id, gone);
+    for (const node of this.nodes.values()) if (node.surfaceId === surfaceId) this.#remove(node.id, closed);
     this.surfaces.get(surfaceId)?.remove();
     this.surfaces.delete(surfaceId);
   }
+}
+
+function spliced(props: Props, [, , property, start, deleteCount, inserted]: Patch & { 0: "splice" }): Props {
+  const ids = (props[property] as ChildList | undefined)?.["@nodes"] ?? [];
+  return { [property]: { "@nodes": ids.slice(0, start).concat(inserted, ids.slice(start + deleteCount)) } };
 }

@@ -1,6 +1,7 @@
-import { arrange } from "../arrange.ts";
+import { arrange, move } from "../arrange.ts";
 import type { Child, ChildList, Component, Context } from "../component.ts";
 import { h, setAttribute } from "../dom.ts";
+import type { NodeId } from "../patch.ts";
 
 interface StackProps {
   children: ChildList;
@@ -10,13 +11,14 @@ interface StackProps {
 }
 
 /** A long vertical stack is cut into pages of this many children, which the browser skips while out of sight. */
-const PAGE = 40;
+const PAGE = 16;
+const LONG = 80;
 
 function stack(className: string): Component<StackProps> {
   return {
     draw(context) {
       const element = h("div", className);
-      const pages: HTMLElement[] = [];
+      let placeInPages: ReturnType<typeof pager> | undefined;
       return {
         element,
         update({ children, justify, align, direction }) {
@@ -28,8 +30,9 @@ function stack(className: string): Component<StackProps> {
           }
           setAttribute(element, "data-justify", justify === "start" ? undefined : justify);
           setAttribute(element, "data-align", align);
-          const long = (children?.["@nodes"].length ?? 0) > PAGE * 2 && className !== "row" && !sideways;
-          if (children && long) placeInPages(context, element, pages, children);
+          const long = (children?.["@nodes"].length ?? 0) > LONG && className !== "row" && !sideways;
+          placeInPages = long ? (placeInPages ?? pager(context, element)) : undefined;
+          if (children && placeInPages) placeInPages(children["@nodes"], align);
           else context.place(element, children);
         },
       };
@@ -37,17 +40,25 @@ function stack(className: string): Component<StackProps> {
   };
 }
 
-function placeInPages(context: Context<StackProps>, element: HTMLElement, pages: HTMLElement[], children: ChildList) {
-  const ids = children["@nodes"];
-  const count = Math.ceil(ids.length / PAGE);
-  const changed = count !== pages.length || element.firstChild !== pages[0];
-  while (pages.length < count) pages.push(h("div", "column page"));
-  pages.length = count;
-  for (const [index, page] of pages.entries()) {
-    setAttribute(page, "data-align", context.props.align);
-    context.place(page, { "@nodes": ids.slice(index * PAGE, (index + 1) * PAGE) });
-  }
-  if (changed) arrange(element, pages);
+/** Returns a function that spreads children over pages in `element`, skipping the pages before the first change. */
+function pager(context: Context<StackProps>, element: HTMLElement): (ids: NodeId[], align?: string) => void {
+  const pages: HTMLElement[] = [];
+  let placed: NodeId[] = [];
+  return (ids, align) => {
+    const count = Math.ceil(ids.length / PAGE);
+    const intact = element.firstChild === pages[0] && pages[0]?.dataset.align === align;
+    let same = 0;
+    while (intact && same < ids.length && ids[same] === placed[same]) same++;
+    placed = ids;
+    for (let index = Math.floor(same / PAGE); index < count; index++) {
+      const page = pages[index] ?? h("div", "column page");
+      pages[index] = page;
+      setAttribute(page, "data-align", align);
+      context.place(page, { "@nodes": ids.slice(index * PAGE, (index + 1) * PAGE) });
+      if (intact && page.parentNode !== element) move(element, page, null);
+    }
+    if (pages.splice(count).length > 0 || !intact) arrange(element, pages);
+  };
 }
 
 export const Row = stack("row");

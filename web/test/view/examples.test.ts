@@ -60,7 +60,8 @@ test("nothing sticks out of its parent at 320 pixels, in either direction of wri
           .find()
           .filter(
             ({ element }) =>
-              element.scrollWidth > element.clientWidth + 1 && !element.matches(".reel, .ledger, .column:has(> .image)"),
+              element.scrollWidth > element.clientWidth + 1 &&
+              !element.matches(".reel, .ledger, .column:has(> .image)"),
           )
           .map(({ componentId }) => `${view.id} ${componentId}`),
       );

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Locator } from "playwright-core";
-import { apply, surface } from "../support/browser.ts";
+import { apply, BASIC, surface } from "../support/browser.ts";
 import {
   at,
   button,
@@ -61,6 +61,7 @@ const changes = {
 for (const [name, updates] of Object.entries(changes)) {
   test(`an IME composition survives when ${name}`, async () => {
     await apply(the.page, surface([column("root", ["a", "b", "note"]), text("a", "A"), text("b", "B"), field("note")]));
+    await apply(the.page, { version: "1.0", createSurface: { surfaceId: "other", catalogId: BASIC } });
     await composeThrough(the.page.getByLabel("note"), updates);
     assert.equal(await data(the.page, "/note"), "a日本b");
   });
