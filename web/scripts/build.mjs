@@ -43,6 +43,7 @@ for (const name of existsSync("generated") ? readdirSync("generated") : []) {
 }
 for (const name of readdirSync("dist/site")) cpSync(`dist/site/${name}`, `dist/${name}`);
 await bundle({ react: "src/react.ts", theme: "src/theme.ts" }, "dist", { external: ["react", "react-dom"] });
+cpSync("../LICENSE", "dist/LICENSE");
 execSync("tsc -p tsconfig.package.json", { stdio: "inherit" });
 
 // playground/main.ts becomes playground.js, and the style sheets it imports playground.css.

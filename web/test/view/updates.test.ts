@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Locator } from "playwright-core";
 import { apply, BASIC, surface } from "../support/browser.ts";
+import { seeded } from "../support/random.ts";
 import {
   at,
   button,
@@ -115,11 +116,7 @@ test("random edits to a long list give the right order and keep the focus", asyn
   const ids = Array.from({ length: 200 }, (_, index) => `t${index}`);
   await apply(the.page, surface([column("root", ["note"]), field("note"), ...ids.map((id) => text(id, id))]));
   await the.page.getByLabel("note").focus();
-  let seed = 7;
-  const random = () => {
-    seed = (seed * 48271) % 2147483647;
-    return seed / 2147483647;
-  };
+  const random = seeded(7);
   for (let round = 0; round < 25; round++) {
     const [share, shuffle] = [random(), round % 3 === 0 ? 200 : 3];
     const ranked = ids.filter(() => random() < share).map((id, index) => ({ id, rank: index + random() * shuffle }));
