@@ -4,6 +4,7 @@ mod catalogs;
 mod commands;
 mod input;
 mod report;
+mod wire;
 
 use std::process::ExitCode;
 

@@ -11,6 +11,7 @@ pub mod markdown;
 pub mod protocol;
 pub mod surface;
 pub mod to_basic;
+pub mod validate;
 
 pub use catalog::{Catalog, Catalogs};
 pub use diagnostic::Diagnostic;

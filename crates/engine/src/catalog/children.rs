@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{ComponentType, Shape};
 use crate::Component;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// One mention of a child.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,29 @@ impl ComponentType {
                 each_child(&property.shape, value, &mut visit);
             }
         }
+    }
+
+    /// Whether the catalogs allow this component in `parent`, or without one at the top of a surface.
+    ///
+    /// # Errors
+    /// When `allowedParents` or `allowedChildren` forbids it.
+    pub fn may_be_inside(&self, parent: Option<&Self>) -> Result<(), Diagnostic> {
+        let (inner, outer) = (self.name.as_str(), parent.map_or("Surface", |parent| &parent.name));
+        for (code, allowed, name, what) in [
+            (Code::UnallowedParent, self.allowed_parents.as_ref(), outer, "parents"),
+            (
+                Code::UnallowedChild,
+                parent.and_then(|parent| parent.allowed_children.as_ref()),
+                inner,
+                "children",
+            ),
+        ] {
+            if let Some(allowed) = allowed.filter(|allowed| allowed.iter().all(|known| known != name)) {
+                let hint = format!("The allowed {what} are: {}.", allowed.join(", "));
+                return Err(Diagnostic::fault(code, format!("a {inner} may not be inside a {outer}"), hint));
+            }
+        }
+        Ok(())
     }
 
     /// Takes out each child that `keep` refuses, along with any list entry or optional property that

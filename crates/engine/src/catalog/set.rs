@@ -101,13 +101,18 @@ impl<'a> Resolver<'a> {
     /// # Errors
     /// When its catalog is not loaded or does not declare it.
     pub fn component(&self, component: &Component) -> Result<(&'a Catalog, &'a ComponentType), Diagnostic> {
-        let catalog = self.catalog(component.catalog_id())?;
+        self.component_named(&component.kind, component.catalog_id())
+    }
+
+    pub(crate) fn component_named(
+        &self,
+        name: &str,
+        catalog_id: Option<&str>,
+    ) -> Result<(&'a Catalog, &'a ComponentType), Diagnostic> {
+        let catalog = self.catalog(catalog_id)?;
         let names = catalog.components().map(|kind| kind.name.as_str());
-        let kind = catalog.component(&component.kind);
-        Ok((
-            catalog,
-            kind.ok_or_else(|| unknown(Code::UnknownComponent, &component.kind, names).under("/component"))?,
-        ))
+        let undeclared = || unknown(Code::UnknownComponent, name, names).under("/component");
+        Ok((catalog, catalog.component(name).ok_or_else(undeclared)?))
     }
 
     /// What the catalog says of the function `name`.

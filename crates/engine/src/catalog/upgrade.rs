@@ -15,9 +15,11 @@ pub(crate) fn document(mut document: Value) -> Value {
     }
     // In 0.8, `weight` is on every component, outside its schema.
     let mut weighted = document["styles"].is_object();
-    for section in ["components", "functions", "$defs", "definitions"] {
-        if let Some(schemas) = document.get_mut(section) {
-            members(schemas).for_each(|schema| name_common_types(schema, &mut weighted));
+    for (section, of_values) in
+        [("components", false), ("functions", false), ("$defs", true), ("definitions", true)]
+    {
+        for schema in document.get_mut(section).into_iter().flat_map(members) {
+            name_common_types(schema, of_values, &mut weighted);
         }
     }
     if let Some(components) = document.get_mut("components") {
@@ -48,25 +50,27 @@ fn reference(name: &str) -> Value {
 }
 
 /// Older catalogs spell bindings, calls, child lists and actions out. They become the protocol's types.
-fn name_common_types(schema: &mut Value, weighted: &mut bool) {
-    // Arguments are keyed by name, so a lone one called `path` is no binding.
-    let arguments = schema["properties"].get("args").map(std::ptr::from_ref);
-    for keyword in ["properties", "allOf", "anyOf", "oneOf", "prefixItems"] {
-        for inner in schema.get_mut(keyword).into_iter().flat_map(members) {
-            match spelled_out(inner) {
-                Some((name, of_0_8))
-                    if keyword != "allOf" && !arguments.is_some_and(|args| std::ptr::eq(args, inner)) =>
-                {
-                    *weighted |= of_0_8;
-                    replace(inner, name);
-                }
-                _ => name_common_types(inner, weighted),
-            }
-        }
+///
+/// Only the schema `of_value` can be one: a component or a function's arguments may have a lone `path`.
+fn name_common_types(schema: &mut Value, of_value: bool, weighted: &mut bool) {
+    if let Some((name, of_0_8)) = spelled_out(schema).filter(|_| of_value) {
+        *weighted |= of_0_8;
+        return replace(schema, name);
     }
-    for keyword in ["items", "additionalProperties", "then", "else", "parameters"] {
-        if let Some(inner) = schema.get_mut(keyword) {
-            name_common_types(inner, weighted);
+    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), inner) {
+            ("properties", Value::Object(properties)) => {
+                properties
+                    .iter_mut()
+                    .for_each(|(name, inner)| name_common_types(inner, name != "args", weighted));
+            }
+            ("anyOf" | "oneOf", inner) => {
+                members(inner).for_each(|inner| name_common_types(inner, of_value, weighted))
+            }
+            ("allOf", inner) => members(inner).for_each(|inner| name_common_types(inner, false, weighted)),
+            ("items" | "additionalProperties", inner) => name_common_types(inner, true, weighted),
+            ("then" | "else" | "parameters", inner) => name_common_types(inner, false, weighted),
+            _ => {}
         }
     }
     let alternatives = schema.get("anyOf").or(schema.get("oneOf")).and_then(Value::as_array);
@@ -187,6 +191,7 @@ fn rebase(document: &mut Value) {
     document["catalogId"] = BASIC_ID.into();
     for section in ["components", "functions", "$defs"] {
         let mut entries = basic.document()[section].as_object().cloned().unwrap_or_default();
+        entries.retain(|name, _| section != "components" || document[section].get(name).is_some());
         for (name, own) in document[section].as_object().into_iter().flatten() {
             entries.entry(name).or_insert(own.clone());
         }

@@ -6,17 +6,20 @@
 mod fields;
 mod negotiate;
 mod read;
-mod renamed;
+pub(crate) mod renamed;
 mod reply;
 mod split;
 mod wire;
 mod write;
 
 pub use self::negotiate::{Agreement, agent_capabilities, negotiate};
+pub(crate) use self::read::read_component;
 pub use self::read::{Reader, Reading};
 pub use self::reply::{is_reply, read_reply, write_reply};
+pub(crate) use self::split::locate;
 pub use self::split::{Entry, split};
 pub use self::wire::{COPILOTKIT_BASIC_ID, UnknownWire, Wire, canonical_catalog_id};
+pub(crate) use self::write::newer_than;
 pub use self::write::{Outgoing, Writer, Written};
 use crate::diagnostic::{Code, Diagnostic};
 

@@ -20,7 +20,7 @@ const PROPERTIES: [(&[&str], &str, &str); 12] = [
 ];
 
 /// The properties of a basic component that 0.8 names differently, as (new, old).
-pub(super) fn properties(kind: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn properties(kind: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     PROPERTIES.iter().filter(move |(kinds, ..)| kinds.contains(&kind)).map(|(_, new, old)| (*new, *old))
 }
 

@@ -1,16 +1,20 @@
 //! Finding the messages in a text.
 
+use foldhash::HashMap;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value};
 
 use crate::diagnostic::{Code, Diagnostic, Position};
 use crate::limits;
+use crate::protocol::data::escape;
 
 /// One message of a text, not yet read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     /// Where it starts.
     pub position: Position,
+    /// The same place, in bytes.
+    pub offset: usize,
     /// Its JSON, or why there is none.
     pub value: Result<Value, Diagnostic>,
 }
@@ -19,8 +23,15 @@ pub struct Entry {
 ///
 /// Broken JSON costs one message: reading goes on at the next line that starts another.
 pub fn split(text: &str) -> impl Iterator<Item = Entry> {
-    let text = text.trim_start_matches('\u{feff}');
-    Splitter { text, at: 0, position: Position { line: 1, column: 1 }, list: None }
+    let at = text.len() - text.trim_start_matches('\u{feff}').len();
+    Splitter { text, at, position: Position { line: 1, column: 1 }, list: None }
+}
+
+/// Gives each diagnostic that has no position that of its path, or of as much of it as exists, in the
+/// message that starts `text` at `position`.
+pub(crate) fn locate(text: &str, position: Position, diagnostics: &mut [Diagnostic]) {
+    let unplaced = diagnostics.iter_mut().filter(|diagnostic| diagnostic.position.is_none());
+    Splitter { text, at: 0, position, list: None }.descend(0, &mut unplaced.collect::<Vec<_>>());
 }
 
 #[derive(Clone, Copy)]
@@ -137,18 +148,44 @@ impl Splitter<'_> {
         self.eat(b'}').then_some(())
     }
 
+    /// Passes a value, and places the diagnostics that lead into it with the first `matched` bytes of their path.
+    fn descend(&mut self, matched: usize, diagnostics: &mut [&mut Diagnostic]) -> Option<()> {
+        let opener = self.peek()?;
+        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.position = Some(self.position));
+        if diagnostics.iter().all(|diagnostic| diagnostic.path.len() == matched) || !b"{[".contains(&opener) {
+            return self.parse::<IgnoredAny>()?.ok().map(drop);
+        }
+        let mut by_key = HashMap::<String, Vec<_>>::default();
+        for diagnostic in diagnostics {
+            if let Some(key) = diagnostic.path[matched..].split('/').nth(1) {
+                by_key.entry(key.to_owned()).or_default().push(&mut **diagnostic);
+            }
+        }
+        self.advance(1);
+        for index in 0_usize.. {
+            if self.eat(b'}') || self.eat(b']') {
+                break;
+            }
+            let key =
+                if opener == b'{' { escape(self.key()?.as_str()?).into_owned() } else { index.to_string() };
+            self.descend(matched + 1 + key.len(), &mut by_key.remove(&key).unwrap_or_default())?;
+            self.eat(b',');
+        }
+        Some(())
+    }
+
     fn entry(&mut self) -> Entry {
-        let position = self.position;
+        let (position, offset) = (self.position, self.at);
         let parsed = self.parse();
         let fault = match parsed {
             Some(Ok(value)) => {
                 self.list.iter_mut().for_each(|list| list.after_item = true);
-                return Entry { position, value: Ok(value) };
+                return Entry { position, offset, value: Ok(value) };
             }
             Some(Err(error)) => self.skip_broken(Some(error)),
             None => self.skip_broken(None),
         };
-        Entry { position, value: Err(fault) }
+        Entry { position, offset, value: Err(fault) }
     }
 
     /// Moves to the next line that starts a message or ends the list. Without an `error`, it was too long.
@@ -188,7 +225,7 @@ impl Splitter<'_> {
     }
 
     fn fault(&self, message: &str) -> Entry {
-        Entry { position: self.position, value: Err(syntax(message, self.position)) }
+        Entry { position: self.position, offset: self.at, value: Err(syntax(message, self.position)) }
     }
 }
 

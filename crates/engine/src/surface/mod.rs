@@ -32,6 +32,7 @@ use serde_json::Value;
 use self::host::Host;
 pub use self::state::Surface;
 use self::tasks::Task;
+pub(crate) use self::template::parse as parse_template;
 pub use self::update::{Edit, HostCall, NodeId, Patch, Prop, Props, Update};
 use self::value::object;
 pub use self::verify::{Edits, Verified};

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::protocol::{Object, key};
 
 /// The pieces of `template`. Its calls belong to the catalog `catalog_id`.
-pub(super) fn parse(template: &str, catalog_id: &str) -> Result<Vec<Value>, String> {
+pub(crate) fn parse(template: &str, catalog_id: &str) -> Result<Vec<Value>, String> {
     let (mut reader, mut pieces) = (Reader { rest: template, catalog_id }, Vec::new());
     while let Some(start) = reader.rest.find("${") {
         let (before, from) = reader.rest.split_at(start);

@@ -175,5 +175,5 @@ fn a_0_8_stream_names_no_child_before_it_arrives_and_says_a_loss_once() {
         json!({"explicitList": []})
     );
     assert_eq!(old[1]["beginRendering"]["root"], "root");
-    assert_eq!(losses, ["A2UI 0.8 has no `placeholder` on TextField"]);
+    assert_eq!(losses, ["A2UI 0.8 has no `placeholder` on TextField, which `field` uses"]);
 }

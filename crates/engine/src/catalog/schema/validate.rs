@@ -138,8 +138,18 @@ impl<'a> Validator<'a> {
     pub fn at(&mut self, segment: impl std::fmt::Display, check: impl FnOnce(&mut Self)) {
         let before = self.faults.len();
         self.deeper(check);
+        self.place(before, &segment);
+    }
+
+    pub fn fault_count(&self) -> usize {
+        self.faults.len()
+    }
+
+    /// Puts the faults found since there were `before` under `segment`.
+    #[inline]
+    pub fn place(&mut self, before: usize, segment: &dyn std::fmt::Display) {
         if self.faults.len() > before {
-            self.prefix(before, &segment);
+            self.prefix(before, segment);
         }
     }
 

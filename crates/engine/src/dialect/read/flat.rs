@@ -3,18 +3,29 @@
 use serde_json::Value;
 
 use super::basic;
-use crate::Component;
+use crate::catalog::BASIC_ID;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::dialect::fields::object;
+use crate::dialect::fields::{Fields, Result, object};
 use crate::dialect::{Wire, renamed};
 use crate::protocol::key;
+use crate::{Component, Name};
 
-pub(super) fn upgrade(
+pub(super) fn read(
     wire: Wire,
-    is_basic: bool,
-    component: &mut Component,
+    custom: bool,
+    id: Name,
+    mut fields: Fields,
     diagnostics: &mut Vec<Diagnostic>,
-) {
+) -> Result<Component> {
+    let kind = fields.name("component")?;
+    let properties = fields.0.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let mut component = Component { id, kind, properties };
+    let own_catalog = component.get(key::CATALOG_ID).or(component.get("catalogId"));
+    upgrade(wire, own_catalog.map_or(!custom, |id| id == BASIC_ID), &mut component, diagnostics);
+    Ok(component)
+}
+
+fn upgrade(wire: Wire, is_basic: bool, component: &mut Component, diagnostics: &mut Vec<Diagnostic>) {
     // In 1.0 a bare `checks` or `metadata` may be a custom component's own property.
     if wire == Wire::V1_0 && !is_basic {
         return;

@@ -15,7 +15,7 @@ use super::fields::{self, Fields, Result, invalid};
 use super::{THEME, UnknownWire, Wire, canonical_catalog_id, split, write_reply};
 use crate::catalog::BASIC_ID;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::protocol::{CreateSurface, DeleteSurface, UpdateComponents, UpdateDataModel, key};
+use crate::protocol::{CreateSurface, DeleteSurface, UpdateComponents, UpdateDataModel};
 use crate::{Component, Message, Name, OrderedMap, RendererMessage, limits};
 
 const KEYS: [&str; 9] = [
@@ -261,15 +261,23 @@ fn each_entry(
 
 fn components(wire: Wire, custom: bool, entries: Vec<Value>, out: &mut Reading) -> Vec<Arc<Component>> {
     let mut components = Vec::with_capacity(entries.len());
-    each_entry(entries, &mut out.diagnostics, &mut |id, mut fields, diagnostics| {
-        let kind = fields.name("component")?;
-        let properties = fields.0.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        let mut component = Component { id, kind, properties };
-        let own_catalog = component.get(key::CATALOG_ID).or(component.get("catalogId"));
-        let is_basic = own_catalog.map_or(!custom, |id| id == BASIC_ID);
-        flat::upgrade(wire, is_basic, &mut component, diagnostics);
-        components.push(component.into());
+    each_entry(entries, &mut out.diagnostics, &mut |id, fields, diagnostics| {
+        components.push(flat::read(wire, custom, id, fields, diagnostics)?.into());
         Ok(())
     });
     components
+}
+
+/// Reads one entry of a component list by itself, on a surface whose catalog is `custom` or the basic one.
+pub(crate) fn read_component(wire: Wire, custom: bool, entry: Value) -> Result<Component> {
+    let mut fields = Fields::of(entry, "a component")?;
+    let id = fields.name("id")?;
+    if wire > Wire::V0_8 {
+        return flat::read(wire, custom, id, fields, &mut Vec::new());
+    }
+    let mut component = nested::flatten(id, fields, &mut nested::Found::default())?;
+    if !custom {
+        basic::upgrade_nested(&mut component, &mut Vec::new());
+    }
+    Ok(component)
 }

@@ -84,7 +84,7 @@ impl Lowering<'_> {
             }
             self.older_call(&name, fields);
         } else if ["path", "call"].iter().any(|name| fields.get(*name).is_some_and(Value::is_string))
-            && !fields.contains_key("componentId")
+            && fields.keys().filter(|name| *name != "args").count() == 1
         {
             self.lose("literal object with the key `path` or `call`", "The renderer may evaluate it.");
         }

@@ -4,6 +4,7 @@ mod entries;
 mod flat;
 mod heading;
 mod nested;
+mod pieces;
 mod subtrees;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use smallvec::{SmallVec, smallvec};
 use self::subtrees::Subtrees;
 use super::fields::object;
 use super::{THEME, Wire, lost};
-use crate::catalog::{BASIC_ID, Catalog, ComponentType};
+use crate::catalog::{BASIC_ID, Catalog, ComponentType, Resolver};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::protocol::{CreateSurface, Object, ROOT, data};
 use crate::{Catalogs, Component, Message, Name, limits};
@@ -111,6 +112,27 @@ impl Writer {
         }
         written
     }
+
+    /// Call this when the stream has ended for good. It reports the components that 0.8 got in part or
+    /// not at all, for lack of a child.
+    pub fn finish(&self) -> Vec<Diagnostic> {
+        let held = self
+            .surfaces
+            .iter()
+            .flat_map(|(surface, target)| target.subtrees.held().map(move |id| (surface, id)));
+        let mut held: Vec<_> = held.collect();
+        held.sort_unstable();
+        held.dedup();
+        let fault = |(surface, id): (&Name, &Name)| {
+            let fault = lost(
+                self.wire,
+                &format!("way to send `{id}` without all its children"),
+                "Send them in one message.",
+            );
+            Diagnostic { severity: Severity::Fault, ..fault }.on_surface(surface).on_component(id)
+        };
+        held.into_iter().take(limits::DIAGNOSTICS).map(fault).collect()
+    }
 }
 
 /// What translating one component needs, and what it lost.
@@ -136,6 +158,17 @@ impl Lowering<'_> {
             self.lose(&format!("`{name}` on {}", component.kind), "It is left out.");
         }
     }
+}
+
+/// What `component` has that `wire` has not.
+pub(crate) fn newer_than(wire: Wire, resolver: Resolver, component: &Component) -> Vec<Diagnostic> {
+    let (catalog, kind) = resolver.component(component).ok().unzip();
+    let mut lowering = Lowering { wire, catalog, kind, losses: Vec::new() };
+    match wire {
+        Wire::V0_8 => lowering.nested(component.clone(), false),
+        _ => lowering.flat(component.clone()),
+    };
+    lowering.losses
 }
 
 /// The translation of one message.
@@ -184,7 +217,12 @@ impl<'a> Job<'a, '_> {
         for loss in losses {
             let room = self.out.diagnostics.len() < limits::DIAGNOSTICS;
             if room && self.target.reported.insert((component.cloned(), loss.message.clone())) {
-                let loss = Diagnostic { component_id: component.cloned(), ..loss };
+                let message = component.map(|id| format!("{}, which `{id}` uses", loss.message));
+                let loss = Diagnostic {
+                    component_id: component.cloned(),
+                    message: message.unwrap_or(loss.message),
+                    ..loss
+                };
                 self.out.diagnostics.push(loss.on_surface(self.surface_id));
             }
         }
@@ -273,10 +311,21 @@ impl<'a> Job<'a, '_> {
         let resolver = self.writer.catalogs.resolver(Some(default.as_deref().unwrap_or(BASIC_ID)));
         let ready = self.target.subtrees.update(components, resolver);
         let has_root = ready.iter().any(|(component, _)| component.id == ROOT);
-        let entries = ready.into_iter().map(|(component, repeated)| {
-            self.lower(component, |lowering, component| lowering.nested(component, repeated))
-        });
-        let entries: Vec<_> = entries.collect();
+        let mut entries = Vec::new();
+        for (mut component, repeated) in ready {
+            let mut pieces = None;
+            if resolver.catalog(component.catalog_id()).is_ok_and(|catalog| catalog.id() == BASIC_ID) {
+                heading::to_variant(&mut component);
+                pieces = pieces::of(&component);
+            }
+            if pieces.as_ref().is_some_and(|pieces| pieces.len() > 1) {
+                let loss = lost(Wire::V0_8, "`formatString`", "The text becomes a row of its pieces.");
+                self.report(Some(&component.id), [loss]);
+            }
+            for piece in pieces.unwrap_or(vec![component]) {
+                entries.push(self.lower(piece, |lowering, piece| lowering.nested(piece, repeated)));
+            }
+        }
         if !entries.is_empty() {
             self.send(
                 "surfaceUpdate",

@@ -110,6 +110,10 @@ impl Lowering<'_> {
                 self.lose(&what, "The value shows unformatted.");
                 return if value.is_number() { value.to_string().into() } else { value.clone() };
             }
+            ("pluralize", _) if call["args"]["other"].is_string() => {
+                self.lose(&what, "The plural form always shows.");
+                return call["args"]["other"].clone();
+            }
             _ => self.lose(&what, "The value is left blank."),
         }
         match shape {

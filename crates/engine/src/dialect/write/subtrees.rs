@@ -39,6 +39,12 @@ impl Subtrees {
         ready.collect()
     }
 
+    /// The components that are waiting, or have gone out incomplete, for a child that never came.
+    pub fn held(&self) -> impl Iterator<Item = &Name> {
+        let absent = self.wanted.iter().filter(|(child, _)| !self.components.contains_key(*child));
+        absent.flat_map(|(_, parents)| parents)
+    }
+
     /// Says whether the component can be sent.
     fn visit(&mut self, id: &str, resolver: Resolver, visited: &mut Visited, depth: usize) -> bool {
         if let Some(known) = visited.get(id) {
