@@ -1,5 +1,6 @@
 // <weft-view>: an engine, the tree that draws its patches, and the events that an application hears.
 
+import { setAttribute } from "./dom.ts";
 import {
   type AppFunction,
   type Batch,
@@ -56,13 +57,17 @@ export class WeftView extends Base {
   declare components: Components | undefined;
   /** The application's functions, by the names that a catalog declares. Read before each `apply`. */
   declare functions: Record<string, AppFunction> | undefined;
+  /** These three reflect their attributes. */
+  declare theme: "light" | "dark" | "auto" | undefined;
+  declare surface: string | undefined;
+  declare mediaOrigins: string | undefined;
 
   readonly #consented = new Set<string>();
   readonly #tree = new Tree({
     components: () => this.components ?? {},
     input: (node, property, value) => this.#engine?.input(node, property, value),
     trigger: (node, handle, gesture) => this.#engine?.trigger(node, handle, gesture),
-    mediaAccess: (url) => mediaAccess(url, this.getAttribute("media-origins")?.split(/[\s,]+/) ?? [], this.#consented),
+    mediaAccess: (url) => mediaAccess(url, this.mediaOrigins?.split(/[\s,]+/) ?? [], this.#consented),
     allowMedia: (url) => this.#consented.add(url),
     diagnose: (diagnostic) => this.#emit("weft-diagnostic", diagnostic),
   });
@@ -76,11 +81,32 @@ export class WeftView extends Base {
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = this.#tree.sheets;
     root.append(this.#tree.element);
-    // A value that was assigned before the element was defined hides the setter.
-    if (Object.hasOwn(this, "messages")) {
-      const { messages } = this;
-      Reflect.deleteProperty(this, "messages");
-      this.messages = messages;
+  }
+
+  connectedCallback(): void {
+    // A value that was assigned before the element was defined hides its setter.
+    for (const name of ["theme", "surface", "mediaOrigins", "messages"] as const) {
+      if (!Object.hasOwn(this, name)) continue;
+      const value = this[name];
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
+  }
+
+  static {
+    for (const [name, attribute] of Object.entries({
+      theme: "theme",
+      surface: "surface",
+      mediaOrigins: "media-origins",
+    })) {
+      Object.defineProperty(WeftView.prototype, name, {
+        get(this: Element) {
+          return this.getAttribute(attribute) ?? undefined;
+        },
+        set(this: Element, value: string | null | undefined) {
+          setAttribute(this, attribute, value ?? undefined);
+        },
+      });
     }
   }
 

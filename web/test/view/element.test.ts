@@ -60,7 +60,7 @@ test("it follows the page's colour scheme unless a theme is forced", async () =>
   await apply(the.page, surface(card));
   await the.page.emulateMedia({ colorScheme: "dark" });
   assert.equal(await cardColour(), "rgb(24, 24, 28)");
-  await the.page.evaluate(() => view.setAttribute("theme", "light"));
+  await the.page.evaluate(() => void Object.assign(view, { theme: "light" }));
   assert.equal(await cardColour(), "rgb(255, 255, 255)");
   await the.page.emulateMedia({ colorScheme: "light" });
 });
@@ -155,4 +155,16 @@ test("the application's elements nest, in the page's own DOM, and leave with the
   assert.deepEqual([await count(), await the.page.evaluate(() => view.getData("main", "/note"))], [2, "typed"]);
   await apply(the.page, update(text("root", "Gone")));
   assert.equal(await count(), 0);
+});
+
+test("properties that are set before the element is defined take effect", async () => {
+  await the.page.evaluate(
+    (messages) => {
+      const early = document.implementation.createHTMLDocument().createElement("weft-view");
+      view.replaceWith(Object.assign(early, { surface: "b", messages }));
+      return early.apply([]);
+    },
+    [named("a"), named("b")],
+  );
+  assert.deepEqual(await shown(), ["In b"]);
 });

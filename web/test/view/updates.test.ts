@@ -68,6 +68,24 @@ for (const [name, updates] of Object.entries(changes)) {
   });
 }
 
+test("without `moveBefore`, as in Safari, focus and caret survive too", async () => {
+  const page = await the.site.open();
+  await page.evaluate("delete Element.prototype.moveBefore");
+  const parts = [column("root", ["a", "b", "note"]), text("a", "A"), text("b", "B"), field("note")];
+  await apply(page, surface(parts, { note: "overwritten" }));
+  await page.getByLabel("note").press("End");
+  await page.keyboard.press("Shift+ArrowLeft");
+  for (const [name, updates] of Object.entries(changes)) {
+    await apply(page, updates);
+    assert.deepEqual(
+      await caret(page.getByLabel("note")),
+      { focused: true, value: "overwritten", selection: [10, 11] },
+      name,
+    );
+  }
+  await page.close();
+});
+
 test("the caret stays with its text when the agent changes the value", async () => {
   await apply(the.page, surface([field("root")], { root: "two three" }));
   const input = the.page.getByLabel("root");
