@@ -175,7 +175,7 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// Turns byte offsets into positions. Each lookup costs its distance from the one before.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Locator {
     offset: usize,
     lines_before: usize,
@@ -212,10 +212,20 @@ pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str
         9..=64 => 2,
         _ => return None,
     };
+    let digits = |word: &str| word.matches(char::is_numeric).collect::<String>();
+    let distance = |candidate: &str| {
+        let (meant, edits) = (fold(candidate), strsim::osa_distance(&written, &fold(candidate)));
+        // One letter changed or added makes a short word another word: `clock` is no slip for `lock`.
+        let other_word = written.len() <= 5
+            && meant.len() <= written.len()
+            && written.strip_suffix('s') != Some(&meant)
+            && written.chars().any(|letter| written.matches(letter).count() != meant.matches(letter).count());
+        let same_start = written.chars().next() == meant.chars().next();
+        (edits <= allowed && same_start && !other_word && digits(&written) == digits(&meant)).then_some(edits)
+    };
     let mut near: Vec<_> = (candidates.into_iter())
         .filter(|candidate| candidate.len() <= 128)
-        .map(|candidate| (strsim::osa_distance(&written, &fold(candidate)), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
+        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
         .collect();
     near.sort_unstable();
     near.dedup();
@@ -242,7 +252,10 @@ mod tests {
         assert_eq!(near_miss("space-between", ["spaceBetween", "spaceAround"]), Some("spaceBetween"));
         assert_eq!(near_miss("Colunm", ["Column", "Row"]), Some("Column"));
         assert_eq!(near_miss("step4", ["step1", "step2"]), None);
-        assert_eq!(near_miss("Bow", ["Row"]), None);
+        assert_eq!(near_miss("titel", ["title"]), Some("title"));
+        for (written, other) in [("Bow", "Row"), ("clock", "lock"), ("start", "star"), ("item3", "item4")] {
+            assert_eq!(near_miss(written, [other]), None);
+        }
     }
 
     #[test]

@@ -3,18 +3,24 @@
 //! The engine does no I/O and has no async code, so it runs alike in a server and in a browser.
 
 pub mod catalog;
+pub mod compile;
 pub mod diagnostic;
 pub mod dialect;
+pub mod format;
 pub mod limits;
 pub mod locale;
 pub mod markdown;
+pub mod prompt;
 pub mod protocol;
 pub mod surface;
 pub mod to_basic;
 pub mod validate;
 
 pub use catalog::{Catalog, Catalogs};
+pub use compile::{Compiler, Event};
 pub use diagnostic::Diagnostic;
+pub use format::{Format, decompile, decompile_with_ids};
+pub use prompt::Prompt;
 pub use protocol::{Component, Message, Name, RendererMessage};
 pub use surface::Surfaces;
 pub use to_basic::ToBasic;

@@ -3,6 +3,7 @@
 //! A document is compiled once into two things. Its [`Shape`]s say what a property holds, for the code
 //! that writes, prompts for and draws components. Its schemas decide exactly what is valid.
 
+mod builtin;
 mod children;
 mod extended;
 mod load;
@@ -18,9 +19,13 @@ use std::sync::{Arc, LazyLock};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use self::builtin::{
+    INDEX_FUNCTION, accessibility_shape, default_check_message, event_parameters, index_parameters,
+};
 pub use self::children::ChildRef;
 pub use self::extended::EXTENDED_ID;
 pub use self::load::CatalogError;
+pub(crate) use self::roles::is_secret_option;
 pub use self::roles::{Role, Roles};
 pub use self::schema::Common;
 pub(crate) use self::schema::{Format, Validator, field};
@@ -159,6 +164,11 @@ impl Catalog {
 }
 
 impl ComponentType {
+    /// Whether any of its properties has a place for a component.
+    pub fn holds_children(&self) -> bool {
+        self.holds_children
+    }
+
     /// One property by name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
@@ -166,6 +176,11 @@ impl ComponentType {
 }
 
 impl Function {
+    /// Whether a call must have `args`, even empty ones.
+    pub fn needs_arguments(&self) -> bool {
+        self.needs_arguments
+    }
+
     /// Whether its result can be the condition of a check.
     pub fn is_condition(&self) -> bool {
         matches!(self.returns.as_str(), "validationResult" | "boolean")

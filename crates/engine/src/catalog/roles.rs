@@ -56,11 +56,16 @@ impl Catalogs {
 impl ComponentType {
     /// Whether what a user types into `component` is a secret: one of its options is, or may be, `obscured`.
     pub fn is_obscured(&self, component: &Component) -> bool {
-        let secret = |option: &str| matches!(option, "obscured" | "password");
-        let mut choices = self.properties.iter().filter(|property| property.shape.options().any(secret));
+        let mut choices =
+            self.properties.iter().filter(|property| property.shape.options().any(is_secret_option));
         choices.any(|property| match component.get(&property.name).or(property.default.as_ref()) {
-            Some(Value::String(option)) => secret(option),
+            Some(Value::String(option)) => is_secret_option(option),
             bound => bound.is_some(),
         })
     }
+}
+
+/// Whether an option is the one that hides what a user types.
+pub(crate) fn is_secret_option(option: &str) -> bool {
+    matches!(option, "obscured" | "password")
 }

@@ -54,7 +54,45 @@ pub enum Shape {
     Union(Vec<Shape>),
 }
 
+impl Property {
+    /// One that may be left out, with no description or default.
+    pub fn optional(name: &str, shape: Shape) -> Self {
+        Self { name: name.into(), description: String::new(), required: false, default: None, shape }
+    }
+
+    /// One that must be given, with no description.
+    pub fn required(name: &str, shape: Shape) -> Self {
+        Self { required: true, ..Self::optional(name, shape) }
+    }
+}
+
 impl Shape {
+    /// What to write for it, in a few words.
+    pub fn noun(&self) -> String {
+        match self {
+            Self::Any => "a value".into(),
+            Self::Text => "a string".into(),
+            Self::Number => "a number".into(),
+            Self::Integer => "a whole number".into(),
+            Self::Boolean => "true or false".into(),
+            Self::Options(options) => format!("one of {}", options.join(", ")),
+            Self::Dynamic(inner) if inner.alternatives().is_empty() => "a $path".into(),
+            Self::Dynamic(inner) => format!("{} or a $path", inner.noun()),
+            Self::Child => "a component".into(),
+            Self::Children => "a list of components".into(),
+            Self::Action => "an event or a function call".into(),
+            Self::List(item) => format!("a list, each item {}", item.noun()),
+            Self::Record(fields) => {
+                format!(
+                    "{{{}}}",
+                    fields.iter().map(|field| format!("{}: …", field.name)).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Self::Map(_) => "a map".into(),
+            Self::Union(members) => members.iter().map(Self::noun).collect::<Vec<_>>().join(" or "),
+        }
+    }
+
     /// The shape of a value that is written out, not bound or computed.
     pub fn literal(&self) -> &Self {
         match self {

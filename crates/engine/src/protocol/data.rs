@@ -8,8 +8,12 @@ use super::Object;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::limits;
 
-/// Keys that reach a prototype in a JavaScript renderer, which therefore refuses them.
-const PROTOTYPE_KEYS: [&str; 3] = ["__proto__", "constructor", "prototype"];
+type Keys<'a> = smallvec::SmallVec<[Cow<'a, str>; 4]>;
+
+/// Whether a key would reach a prototype in a JavaScript renderer, which therefore refuses it.
+pub fn is_reserved(key: &str) -> bool {
+    matches!(key, "__proto__" | "constructor" | "prototype")
+}
 
 /// The keys of a JSON Pointer, unescaped. As in the official renderer, empty ones are skipped.
 pub fn segments(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
@@ -47,7 +51,22 @@ pub fn get<'a>(model: &'a Value, path: &str) -> Option<&'a Value> {
 /// # Errors
 /// When the path cannot be written, in which case `model` is unchanged.
 pub fn set(model: &mut Value, path: &str, value: Value) -> Result<(), Diagnostic> {
-    let keys: Vec<_> = segments(path).take(limits::DEPTH + 1).collect();
+    check(model, path, &value)?;
+    let keys: Keys = segments(path).collect();
+    match value {
+        Value::Null if keys.is_empty() => *model = Object::new().into(),
+        Value::Null if get(model, path).is_none() => {}
+        value => write(model, &keys, value),
+    }
+    Ok(())
+}
+
+/// Whether [`set`] would succeed.
+///
+/// # Errors
+/// When the path cannot be written.
+pub fn check(model: &Value, path: &str, value: &Value) -> Result<(), Diagnostic> {
+    let keys: Keys = segments(path).take(limits::DEPTH + 1).collect();
     let refuse = |code, reason: String, hint: &str| {
         Err(Diagnostic::fault(code, format!("cannot set `{}`: {reason}", excerpt(path)), hint))
     };
@@ -64,9 +83,9 @@ pub fn set(model: &mut Value, path: &str, value: Value) -> Result<(), Diagnostic
     if value.is_null() && get(model, path).is_none() {
         return Ok(());
     }
-    let mut found = Some(&*model);
+    let mut found = Some(model);
     for key in &keys {
-        if PROTOTYPE_KEYS.contains(&key.as_ref()) {
+        if is_reserved(key) {
             return refuse(Code::DataPath, format!("`{key}` is a reserved key"), "Use another key.");
         }
         let length = found.and_then(Value::as_array).map_or(0, Vec::len);
@@ -86,10 +105,6 @@ pub fn set(model: &mut Value, path: &str, value: Value) -> Result<(), Diagnostic
                 return refuse(Code::DataPath, reason, "Set the parent to an object first.");
             }
         };
-    }
-    match keys.is_empty() && value.is_null() {
-        true => *model = Object::new().into(),
-        false => write(model, &keys, value),
     }
     Ok(())
 }

@@ -2,9 +2,14 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking too")]
 
 mod catalog;
+mod decompile;
 mod dialect;
+mod express;
 mod extended;
 mod negotiate;
+mod repair;
+mod screen;
 mod shared;
+mod streaming;
 #[cfg(feature = "icu")]
 mod to_basic;

@@ -1,0 +1,41 @@
+//! `weft decompile`
+
+use std::process::ExitCode;
+
+use weft_ui::diagnostic::Code;
+use weft_ui::{Diagnostic, Format, decompile, decompile_with_ids};
+
+use crate::catalogs::CatalogArgs;
+use crate::input::Input;
+use crate::report::Report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The format to write
+    #[arg(long, value_name = "F", default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+    /// Write every component's id, also in a format that needs none
+    #[arg(long)]
+    ids: bool,
+    /// Fail if anything is mended or left out
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (catalogs, mut report) = (args.catalogs.load()?, Report::new(args.input.name()));
+    let (messages, mut diagnostics) = crate::messages::read(&args.input.text()?);
+    if messages.is_empty() {
+        diagnostics.push(Diagnostic::fault(Code::Syntax, "there are no messages", "Write one a line."));
+    } else {
+        let reply = if args.ids { decompile_with_ids } else { decompile }(&messages, &catalogs, args.format);
+        report.text(&format!("{reply}\n"))?;
+        diagnostics.extend(reply.diagnostics);
+    }
+    diagnostics.iter().try_for_each(|diagnostic| report.diagnostic(diagnostic))?;
+    report.finish(args.strict)
+}

@@ -1,0 +1,309 @@
+//! The surfaces of a conversation, and the commands that choose, close and call into them.
+
+use compact_str::format_compact;
+
+use super::Event;
+use super::define::{Budget, Session};
+use super::lower::{Lowering, Mode};
+use super::scope::{Scope, SlotId};
+use crate::catalog::Callers;
+use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::format::{DELETE_SURFACE, Integrity, Kind, Note, SURFACE, Screen, Statement, Target};
+use crate::protocol::{CreateSurface, DeleteSurface, FunctionRequest, data};
+use crate::{Catalogs, Component, Message, Name, OrderedMap};
+
+/// The surface of a block that names none.
+const DEFAULT_SURFACE: &str = "main";
+
+#[derive(Debug, Clone)]
+pub(super) struct Conversation {
+    pub events: Vec<Event>,
+    /// Whether the current reply has left a surface with nothing to show.
+    pub blank: bool,
+    catalogs: Catalogs,
+    scopes: OrderedMap<Name, Scope>,
+    /// The surfaces that the current block has written to, with where it first did. The current one is last.
+    open: OrderedMap<Name, usize>,
+    current: Option<usize>,
+    /// For each name, the slots that its unfinished statement has shown.
+    drafted: OrderedMap<Name, Vec<SlotId>>,
+    budget: Budget,
+    first_definition: usize,
+    calls: usize,
+    made_up_ids: usize,
+}
+
+impl Conversation {
+    pub fn new(catalogs: Catalogs) -> Self {
+        Self {
+            events: Vec::new(),
+            blank: false,
+            catalogs,
+            scopes: OrderedMap::default(),
+            open: OrderedMap::default(),
+            current: None,
+            drafted: OrderedMap::default(),
+            budget: Budget::new(0),
+            first_definition: 0,
+            calls: 0,
+            made_up_ids: 0,
+        }
+    }
+
+    pub fn begin_reply(&mut self) {
+        self.first_definition = self.budget.definitions;
+        (self.budget, self.blank) = (Budget::new(self.first_definition), false);
+        self.scopes.values_mut().for_each(Scope::forget_reply);
+    }
+
+    pub fn execute(&mut self, mut statement: Statement, notes: &mut Vec<Note>) {
+        if statement.target == Target::Nothing {
+            match &statement.value.kind {
+                Kind::Call(name, _) if super::lower::names_component(&self.catalogs, name) => {
+                    let note = Diagnostic::repair(
+                        Code::Syntax,
+                        "this component has no name",
+                        "Write name = Component(…).",
+                    );
+                    notes.push((statement.at, note));
+                    statement.target = Target::Name(self.fresh_id());
+                }
+                _ => return self.command(&statement, notes),
+            }
+        }
+        let drafted = match &statement.target {
+            Target::Name(name) if !self.drafted.is_empty() => {
+                self.drafted.swap_remove(name).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        };
+        let mut session = self.session(statement.at, notes);
+        for slot in drafted {
+            session.scope.drafts.remove(&slot);
+            session.scope.queue(slot);
+        }
+        session.execute(statement);
+    }
+
+    pub fn draft(&mut self, statement: &Statement) {
+        let slots = self.session(statement.at, &mut Vec::new()).draft(statement);
+        if let Target::Name(name) = &statement.target {
+            self.drafted.entry(name.clone()).or_default().extend(slots);
+        }
+    }
+
+    pub fn flush(&mut self) {
+        if let Some(current) = self.current {
+            self.scopes[current].flush(&mut self.events);
+        }
+    }
+
+    pub fn end_block(&mut self, end: usize, cut_off: bool, notes: &mut Vec<Note>) {
+        let mut missing = Vec::new();
+        for (id, at) in std::mem::take(&mut self.open) {
+            self.current = self.scopes.get_index_of(&id);
+            let settled = self.session(at, notes).settle(at, cut_off);
+            self.blank |= settled.blank;
+            missing.extend(settled.missing);
+            self.flush();
+        }
+        self.current = None;
+        self.drafted.clear();
+        if cut_off {
+            let names: Vec<_> = missing.iter().take(20).map(|name| excerpt(name)).collect();
+            let note = match missing.len() {
+                0 => Diagnostic::repair(
+                    Code::CutOff,
+                    "the reply was cut off inside a block",
+                    "End the block with its closing tag.",
+                ),
+                count => Diagnostic::fault(
+                    Code::CutOff,
+                    format!(
+                        "the reply was cut off; missing: {}{}",
+                        names.join(", "),
+                        if count > 20 { ", …" } else { "" }
+                    ),
+                    "Define what is missing, and end the block with its closing tag.",
+                ),
+            };
+            notes.push((end, note));
+        }
+    }
+
+    fn session<'a>(&'a mut self, at: usize, notes: &'a mut Vec<Note>) -> Session<'a> {
+        let current = self.current.unwrap_or_else(|| self.choose(DEFAULT_SURFACE, at));
+        let scope = &mut self.scopes[current];
+        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
+        Session { scope, resolver, budget: &mut self.budget, notes }
+    }
+
+    fn choose(&mut self, id: &str, at: usize) -> usize {
+        let entry = self.scopes.entry(id.into());
+        let index = entry.index();
+        entry.or_insert_with(|| {
+            // With several catalogs a surface has none of its own, and each component names one.
+            let catalog_id =
+                <&[_; 1]>::try_from(self.catalogs.as_slice()).ok().map(|[only]| only.id().into());
+            Scope::new(CreateSurface { surface_id: id.into(), catalog_id, ..CreateSurface::default() })
+        });
+        if self.current != Some(index) {
+            self.flush();
+        }
+        self.open.entry(id.into()).or_insert(at);
+        *self.current.insert(index)
+    }
+
+    fn command(&mut self, statement: &Statement, notes: &mut Vec<Note>) {
+        let (at, Kind::Call(name, items)) = (statement.at, &statement.value.kind) else { return };
+        if statement.integrity == Integrity::Unfinished
+            || statement.integrity == Integrity::Damaged && name != SURFACE
+        {
+            let message = format!("`{}` is not run, because its statement is incomplete", excerpt(name));
+            return notes
+                .push((at, Diagnostic::fault(Code::Syntax, message, "Write the statement again in full.")));
+        }
+        let unchosen = Scope::new(CreateSurface::default());
+        let scope = self.current.map_or(&unchosen, |current| &self.scopes[current]);
+        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
+        let mut lowering =
+            Lowering::new(scope, resolver, statement, Mode::LastCall, &mut self.budget.expansion);
+        if name == SURFACE || name == DELETE_SURFACE {
+            let header = lowering.surface_header(items, at);
+            notes.append(&mut lowering.outcome.notes);
+            match header {
+                Ok(header) if name == SURFACE => self.open_surface(header, at),
+                Ok(header) => self.delete(&header.surface_id, at, notes),
+                Err(_) => {}
+            }
+            return;
+        }
+        let request = lowering.renderer_call(name, items, at);
+        notes.append(&mut lowering.outcome.notes);
+        let Ok((function, call_id, call_function)) = request else { return };
+        if function.callers == Callers::RendererOnly {
+            let message = format!("an agent may not call `{name}`");
+            return notes.push((
+                at,
+                Diagnostic::fault(Code::FunctionCall, message, "Use it in a property or as an action."),
+            ));
+        }
+        self.flush();
+        self.calls += 1;
+        let live = self.current.map(|current| &self.scopes[current]).filter(|scope| scope.outbox.live);
+        self.events.push(Event::Message(Message::CallRendererFunction(FunctionRequest {
+            surface_id: live.map(|scope| scope.header.surface_id.clone()),
+            function_call_id: call_id.unwrap_or_else(|| format_compact!("call_{}", self.calls)),
+            call_function,
+        })));
+    }
+
+    fn open_surface(&mut self, header: CreateSurface, at: usize) {
+        let current = self.choose(&header.surface_id, at);
+        let scope = &mut self.scopes[current];
+        // Options are fixed by the first statement, so that they do not depend on how the reply is chunked.
+        if !scope.outbox.live && scope.touched.is_empty() {
+            scope.header =
+                CreateSurface { catalog_id: header.catalog_id.or(scope.header.catalog_id.take()), ..header };
+        }
+    }
+
+    fn delete(&mut self, id: &str, at: usize, notes: &mut Vec<Note>) {
+        self.flush();
+        if self.remove(id).is_some_and(|scope| scope.outbox.live) {
+            self.events.push(Event::Message(Message::DeleteSurface(DeleteSurface { surface_id: id.into() })));
+        } else {
+            let live: Vec<_> = self
+                .scopes
+                .iter()
+                .filter(|(_, scope)| scope.outbox.live)
+                .take(20)
+                .map(|(id, _)| &**id)
+                .collect();
+            let hint =
+                format!("Live surfaces: {}.", if live.is_empty() { "none".into() } else { live.join(", ") });
+            notes.push((
+                at,
+                Diagnostic::fault(
+                    Code::UnknownSurface,
+                    format!("there is no surface `{}`", excerpt(id)),
+                    hint,
+                ),
+            ));
+        }
+    }
+
+    /// Statements that follow the removal of their own surface start it afresh.
+    fn remove(&mut self, id: &str) -> Option<Scope> {
+        let current = self.current.map(|current| self.scopes[current].header.surface_id.clone());
+        let (removed, opened) = (self.scopes.swap_remove(id), self.open.swap_remove(id));
+        self.current = current.as_ref().and_then(|current| self.scopes.get_index_of(current));
+        if let Some(at) = opened.filter(|_| current.as_deref() == Some(id)) {
+            self.choose(id, at);
+        }
+        removed
+    }
+
+    pub fn observe(&mut self, message: &Message) {
+        let Some(id) = message.surface_id() else { return };
+        match message {
+            Message::CreateSurface(create) if !self.scopes.get(id).is_some_and(|scope| scope.outbox.live) => {
+                let mut scope =
+                    Scope::new(CreateSurface { components: Vec::new(), data_model: None, ..create.clone() });
+                scope.data = create.data_model.clone().unwrap_or_default().into();
+                scope.outbox.live = true;
+                self.drafted.clear();
+                self.scopes.insert(id.into(), scope);
+            }
+            Message::DeleteSurface(_) => drop(self.remove(id)),
+            Message::CreateSurface(_) => return,
+            _ => {}
+        }
+        let Some(scope) = self.scopes.get_mut(id).filter(|scope| scope.outbox.live) else { return };
+        // What the renderer refuses is refused here too, and it is the renderer that reports it.
+        if let Message::UpdateDataModel(update) = message {
+            let _ =
+                data::set(&mut scope.data, update.path.as_deref().unwrap_or_default(), update.value.clone());
+        }
+        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
+        for component in message.components() {
+            let slot = scope.slot(&component.id);
+            let _ = scope.place(slot, Component::clone(component), resolver);
+            scope.slots[slot].definition = None;
+            scope.slots[slot].sent = scope.slots[slot].component.clone();
+        }
+        if !self.open.contains_key(id) {
+            scope.forget_block();
+        }
+    }
+
+    pub fn snapshot(&self) -> Vec<Message> {
+        self.scopes.values().filter(|scope| scope.outbox.live).map(Scope::snapshot).collect()
+    }
+
+    pub fn offset_of(&self, surface_id: &str, component_id: &str) -> Option<usize> {
+        let slot = self.scopes.get(surface_id)?.slots.get(component_id)?;
+        (slot.definition? >= self.first_definition).then_some(slot.at)
+    }
+
+    fn scope(&self) -> Option<&Scope> {
+        self.current.map(|current| &self.scopes[current]).or_else(|| self.scopes.get(DEFAULT_SURFACE))
+    }
+}
+
+impl Screen for Conversation {
+    fn fresh_id(&mut self) -> Name {
+        loop {
+            self.made_up_ids += 1;
+            let id = format_compact!("n{}", self.made_up_ids);
+            if !self.scope().is_some_and(|scope| scope.defines(&id)) {
+                return id;
+            }
+        }
+    }
+
+    fn component(&self, id: &str) -> Option<&Component> {
+        let scope = self.scope()?;
+        scope.slots.get(scope.aliases.get(id).map_or(id, Name::as_str))?.component.as_deref()
+    }
+}

@@ -1,0 +1,454 @@
+//! Components, and the children inside them.
+
+use compact_str::format_compact;
+use serde_json::Value;
+
+use super::arguments::is_absent;
+use super::call::{catalog_argument, event};
+use super::value::{binding, object};
+use super::{Lowered, Lowering, Mode, Outcome, Place};
+use crate::catalog::{Catalog, ComponentType, Property, Resolver, Role, Shape, accessibility_shape, unknown};
+use crate::diagnostic::{Code, Diagnostic, near_miss};
+use crate::format::{EVENT, Expr, GROWING_TEXT, Item, Kind, TEMPLATE};
+use crate::protocol::{ROOT, data, key};
+use crate::{Catalogs, Component, Name};
+
+/// Whether a call by this name is a component, or an attempt at one.
+pub(in crate::compile) fn names_component(catalogs: &Catalogs, name: &str) -> bool {
+    if catalogs.iter().any(|catalog| catalog.component(name).is_some()) {
+        return true;
+    }
+    if name.eq_ignore_ascii_case(EVENT) || catalogs.iter().any(|catalog| catalog.function(name).is_some()) {
+        return false;
+    }
+    let functions = catalogs.iter().flat_map(Catalog::functions).map(|function| function.name.as_str());
+    match name.starts_with(char::is_uppercase) {
+        true => !functions.clone().any(|function| function.eq_ignore_ascii_case(name)),
+        false => !name.starts_with(['_', '@']) && near_miss(name, component_names(catalogs)).is_some(),
+    }
+}
+
+fn component_names(catalogs: &Catalogs) -> impl Iterator<Item = &str> + Clone {
+    catalogs.iter().flat_map(Catalog::components).map(|kind| kind.name.as_str())
+}
+
+pub(in crate::compile) fn role_component(
+    role: Role,
+    id: Name,
+    value: Value,
+    resolver: Resolver,
+) -> Component {
+    let mut properties = vec![(role.property.name.clone(), value)];
+    if !resolver.default.is_some_and(|default| std::ptr::eq(default, role.catalog)) {
+        properties.push((key::CATALOG_ID.into(), role.catalog.id().into()));
+    }
+    Component { id, kind: role.component.name.clone(), properties }
+}
+
+/// The arguments that every component takes, beside its own properties.
+enum Extra {
+    Id,
+    CatalogId,
+    Checks,
+    Accessibility,
+    Metadata,
+}
+
+impl<'a> Lowering<'a> {
+    /// The component that a statement names, and those written inside it.
+    pub fn definition(mut self, id: Name, expr: &Expr) -> Outcome {
+        let expr = self.resolve(expr);
+        if self.attempt(|this| this.component_from(id, expr)).is_err() || self.aborted {
+            self.outcome.components.clear();
+        }
+        self.outcome
+    }
+
+    /// On failure, forgets the components made on the way: a new label must not land on an old button.
+    pub(super) fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let made = self.outcome.components.len();
+        lower(self).inspect_err(|_| self.outcome.components.truncate(made))
+    }
+
+    /// Makes a component of whatever stands where one belongs.
+    fn component_from(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
+        let roles = || self.resolver.catalogs.roles();
+        let (role, what) = match &expr.kind {
+            Kind::Call(name, items) if names_component(self.resolver.catalogs, name) => {
+                let value_depth = std::mem::take(&mut self.value_depth);
+                let made = self.component(id, name, items, expr);
+                self.value_depth = value_depth;
+                return made;
+            }
+            Kind::Call(name, _) if name == EVENT => (None, ""),
+            Kind::Call(name, _) if name == TEMPLATE => (roles().stack, "a list"),
+            Kind::List(_) | Kind::Name(_) => (roles().stack, "a list"),
+            Kind::Text(_) | Kind::Number(_) | Kind::Path(_) | Kind::Join(_) | Kind::Call(..) => {
+                (roles().text, "text")
+            }
+            _ => (None, ""),
+        };
+        let Some(role) = role else { return self.mismatch(expr, "a component") };
+        let name = &role.component.name;
+        let made = self.wrap(id, role, expr.clone())?;
+        let message = format!("{what} stands where a component belongs, and is put in a {name}");
+        self.repair(expr.at, Code::InvalidValue, message, format!("Write {name}(…) around it."));
+        Ok(made)
+    }
+
+    fn wrap(&mut self, id: Name, role: Role<'a>, value: Expr) -> Lowered<Name> {
+        let call = Expr {
+            at: value.at,
+            open: value.open,
+            kind: Kind::Call(role.component.name.clone(), Vec::new()),
+        };
+        self.known_component(
+            id,
+            role.catalog,
+            role.component,
+            &[Item::named(&role.property.name, value)],
+            &call,
+        )
+    }
+
+    fn component(&mut self, id: Name, name: &str, items: &[Item], expr: &Expr) -> Lowered<Name> {
+        let named = self.named_catalog(items)?;
+        let names = component_names(self.resolver.catalogs);
+        let found = self.find(expr.at, named, |catalog| catalog.component(name)).or_else(|| {
+            let meant = self.correct(expr.at, Code::UnknownComponent, name, names.clone())?;
+            self.find(expr.at, named, |catalog| catalog.component(meant))
+        });
+        if let Some((catalog, kind)) = found {
+            return self.known_component(id, catalog, kind, items, expr);
+        }
+        self.note(expr.at, unknown(Code::UnknownComponent, name, names).on_component(&id));
+        // Its children are no mistake of their own, so they are kept.
+        let mut inside = Vec::new();
+        for item in items {
+            let value = self.resolve(&item.value);
+            let listed =
+                if let Kind::List(listed) = &value.kind { listed } else { std::slice::from_ref(value) };
+            inside.extend(listed.iter().filter(|child| self.may_be_component(child)).cloned());
+        }
+        match self.resolver.catalogs.roles().stack.filter(|_| !inside.is_empty()) {
+            Some(stack) => self.wrap(id, stack, Kind::List(inside).at(expr.at)),
+            None => self.skip(),
+        }
+    }
+
+    fn may_be_component(&mut self, expr: &Expr) -> bool {
+        match &self.resolve(expr).kind {
+            Kind::Call(name, _) => names_component(self.resolver.catalogs, name),
+            kind => matches!(kind, Kind::Name(_)),
+        }
+    }
+
+    fn known_component(
+        &mut self,
+        id: Name,
+        catalog: &Catalog,
+        kind: &ComponentType,
+        items: &[Item],
+        call: &Expr,
+    ) -> Lowered<Name> {
+        // An input may still lack the word that hides it, or its checks. Only text and containers show early.
+        let text = call.open.then(|| self.resolver.catalogs.roles().text).flatten();
+        let grows = text.filter(|text| std::ptr::eq(text.component, kind)).map(|text| text.property);
+        if call.open && grows.is_none() && (kind.checkable || !kind.holds_children()) {
+            return self.skip();
+        }
+        let extras: Vec<_> = items.iter().filter_map(|item| Some((item, self.extra(kind, item)?))).collect();
+        let own =
+            items.iter().filter(|item| extras.iter().take(64).all(|(extra, _)| !std::ptr::eq(*extra, *item)));
+        let (first_note, made) = (self.outcome.notes.len(), self.outcome.components.len());
+        let bound = self.bind(&kind.properties, own)?;
+
+        let count = bound.values.iter().flatten().count();
+        let mut component = Component { id, kind: kind.name.clone(), properties: Vec::with_capacity(count) };
+        let (mut stands, waiting) = (true, std::mem::take(&mut self.outcome.waiting));
+        let mut held = false;
+        for (index, property) in kind.properties.iter().enumerate() {
+            let place = Place::Property { parent: &component.id, name: &property.name, index: None };
+            let was_waiting = std::mem::take(&mut self.outcome.waiting);
+            let lowered = match bound.values[index].filter(|value| !is_absent(value, property)) {
+                Some(Expr { open: true, kind: Kind::Text(text), .. })
+                    if grows.is_some_and(|grows| std::ptr::eq(grows, property)) =>
+                {
+                    self.growing_text(text, if component.id == ROOT { 1 } else { GROWING_TEXT })
+                }
+                Some(first) if index == bound.more_children.0 && !bound.more_children.1.is_empty() => {
+                    self.unlisted_children(first, &bound.more_children.1, &property.shape, place)
+                }
+                Some(value) => self.attempt(|this| this.value(value, &property.shape, place)),
+                None if property.required => self.supplied(&component.id, kind, property, call),
+                None => Err(super::Failed),
+            };
+            held |= self.outcome.waiting && !property.shape.holds_children();
+            self.outcome.waiting |= was_waiting;
+            match lowered {
+                Ok(value) => component.properties.push((property.name.clone(), value)),
+                Err(_) => stands &= !property.required,
+            }
+        }
+        self.outcome.waiting |= waiting;
+        let subject = kind
+            .properties
+            .iter()
+            .position(|property| property.name == "value")
+            .and_then(|index| bound.values[index]);
+        stands &= !held && self.add_extras(&mut component, kind, &extras, subject).is_ok();
+        if let Some(id) = self.foreign_id(catalog) {
+            component.set(key::CATALOG_ID, id.into());
+        }
+        if stands {
+            let (valid, faults) = self.resolver.mend_component(&mut component);
+            for fault in faults.into_iter().filter(|_| !call.open) {
+                let blamed = data::segments(&fault.path).next();
+                let index =
+                    kind.properties.iter().position(|property| blamed.as_deref() == Some(&property.name));
+                self.note(
+                    index.and_then(|index| bound.values[index]).map_or(call.at, |value| value.at),
+                    fault,
+                );
+            }
+            stands = valid;
+        }
+        for (_, note) in &mut self.outcome.notes[first_note..] {
+            note.component_id.get_or_insert_with(|| component.id.clone());
+        }
+        if !stands {
+            return self.skip();
+        }
+        let id = component.id.clone();
+        self.outcome
+            .components
+            .insert(made, (if call.at == Expr::NOWHERE { self.span.start } else { call.at }, component));
+        Ok(id)
+    }
+
+    fn extra(&mut self, kind: &ComponentType, item: &Item) -> Option<Extra> {
+        let Some(key) = &item.key else {
+            let is_check = |this: &mut Self, expr| matches!(this.resolve(expr).kind, Kind::Check(..));
+            let checks = match &self.resolve(&item.value).kind {
+                Kind::List(listed) => listed.first().is_some_and(|first| is_check(self, first)),
+                Kind::Map(_) => return catalog_argument(item).map(|_| Extra::CatalogId),
+                kind => matches!(kind, Kind::Check(..)),
+            };
+            return checks.then_some(Extra::Checks);
+        };
+        match key.strip_prefix('@').unwrap_or(key) {
+            _ if kind.property(key).is_some() => None,
+            "id" => Some(Extra::Id),
+            "catalogId" => Some(Extra::CatalogId),
+            "checks" => Some(Extra::Checks),
+            "accessibility" => Some(Extra::Accessibility),
+            "metadata" => Some(Extra::Metadata),
+            _ => matches!(item.value.kind, Kind::Check(..)).then_some(Extra::Checks),
+        }
+    }
+
+    /// Fails when a check is lost that guards an action, or is only waiting for a name.
+    fn add_extras(
+        &mut self,
+        component: &mut Component,
+        kind: &ComponentType,
+        extras: &[(&Item, Extra)],
+        subject: Option<&Expr>,
+    ) -> Lowered<()> {
+        let (mut checks, mut lost) = (Vec::new(), false);
+        for (item, extra) in extras {
+            let value = self.resolve(&item.value);
+            let (key, shape) = match extra {
+                Extra::Id | Extra::CatalogId => continue,
+                Extra::Accessibility => (key::ACCESSIBILITY, accessibility_shape()),
+                Extra::Metadata => (key::METADATA, &Shape::Any),
+                Extra::Checks if !kind.checkable => {
+                    let message = format!("{} takes no checks", kind.name);
+                    self.note(
+                        value.at,
+                        Diagnostic::fault(
+                            Code::UnknownProperty,
+                            message,
+                            "Put checks on an input or a button.",
+                        ),
+                    );
+                    lost = true;
+                    continue;
+                }
+                Extra::Checks => {
+                    for check in if let Kind::List(listed) = &value.kind {
+                        listed
+                    } else {
+                        std::slice::from_ref(value)
+                    } {
+                        let lowered = self.descend(check, |this| this.check(check, subject));
+                        lost |= lowered.is_err();
+                        checks.extend(lowered);
+                    }
+                    continue;
+                }
+            };
+            if let Ok(value) = self.value(value, shape, Place::Elsewhere) {
+                component.set(key, value);
+            }
+        }
+        if !checks.is_empty() {
+            component.set(key::CHECKS, checks.into());
+        }
+        let acts = || {
+            kind.properties
+                .iter()
+                .any(|property| property.shape.holds_action() && component.get(&property.name).is_some())
+        };
+        if lost && (self.outcome.waiting || acts()) { self.skip() } else { Ok(()) }
+    }
+
+    /// A required property that was left out, where the id says all that it would.
+    fn supplied(
+        &mut self,
+        id: &str,
+        kind: &ComponentType,
+        property: &Property,
+        call: &Expr,
+    ) -> Lowered<Value> {
+        let (value, how) = match &property.shape {
+            _ if !self.whole || self.failures > 0 => return self.missing(property, call),
+            Shape::Action => (event(id), format!("sends the event \"{id}\"")),
+            Shape::Dynamic(_) if kind.checkable && property.name == "value" => {
+                (binding(id), format!("is bound to ${id}"))
+            }
+            _ => return self.missing(property, call),
+        };
+        let message = format!("{} has no `{}`, so it {how}", kind.name, property.name);
+        self.repair(
+            call.at,
+            Code::MissingProperty,
+            message,
+            format!("Add {}: {}.", property.name, property.shape.noun()),
+        );
+        Ok(value)
+    }
+
+    /// `Column(a, b)`, or `List($/rows, row)`.
+    fn unlisted_children(
+        &mut self,
+        first: &Expr,
+        rest: &[&Expr],
+        shape: &Shape,
+        place: Place,
+    ) -> Lowered<Value> {
+        let all = [first].into_iter().chain(rest.iter().copied()).cloned();
+        let (kind, hint) = match (&first.kind, rest) {
+            (Kind::Path(_), [_]) => (
+                Kind::Call(TEMPLATE.into(), all.map(Item::positional).collect()),
+                "Write _template($/list, child).",
+            ),
+            (Kind::List(listed), _) => (
+                Kind::List(listed.iter().cloned().chain(all.skip(1)).collect()),
+                "Put all the children in one [list].",
+            ),
+            _ => (Kind::List(all.collect()), "Put the children in a [list]."),
+        };
+        self.repair(first.at, Code::InvalidValue, "these arguments are read together as the children", hint);
+        self.attempt(|this| this.value(&kind.at(first.at), shape, place))
+    }
+
+    /// The id of the component that `expr`, already resolved, names or makes.
+    pub(super) fn child(&mut self, expr: &Expr, place: Place) -> Lowered<Name> {
+        self.outcome.has_children = true;
+        let name = match &expr.kind {
+            Kind::Name(name) => Some(name),
+            // A quoted word is an id if a component has it, and otherwise text to show.
+            Kind::Text(word) if !expr.open && word.len() <= 64 && !word.contains(' ') => {
+                self.uses(word);
+                let expected =
+                    self.mode != Mode::LastCall && word.starts_with(|first: char| first.is_ascii_lowercase());
+                self.outcome.undecided |= expected;
+                (expected || self.scope.defines(word)).then_some(word)
+            }
+            _ => None,
+        };
+        if let Some(name) = name {
+            return Ok(self.scope.aliases.get(name).unwrap_or(name).clone());
+        }
+        let id = self.inline_id(expr, place);
+        self.attempt(|this| this.component_from(id, expr))
+    }
+
+    fn inline_id(&mut self, expr: &Expr, place: Place) -> Name {
+        if let Some(id) = expr.given_id().filter(|id| *id != ROOT) {
+            return id.clone();
+        }
+        let mut id = match place {
+            Place::Property { parent, name, index: None } => format_compact!("{parent}_{name}"),
+            Place::Property { parent, name, index: Some(index) } => {
+                format_compact!("{parent}_{name}_{index}")
+            }
+            Place::Elsewhere => {
+                let numbers = &mut self.outcome.inline_numbers;
+                if self.inline_count == numbers.len() {
+                    let mut number = self.scope.inline_count.max(numbers.last().copied().unwrap_or(0)) + 1;
+                    while self.scope.defines(&format!("_inline_{number}")) {
+                        number += 1;
+                    }
+                    numbers.push(number);
+                }
+                self.inline_count += 1;
+                return format_compact!("_inline_{}", numbers[self.inline_count - 1]);
+            }
+        };
+        self.charge(id.len().saturating_sub(256));
+        while self.scope.slots.get(&id).is_some_and(|slot| slot.definition.is_some() && !slot.inline) {
+            id.push('_');
+        }
+        id
+    }
+
+    pub(super) fn children(&mut self, expr: &Expr, place: Place) -> Lowered<Value> {
+        let listed = match &expr.kind {
+            Kind::List(listed) => listed,
+            Kind::Call(name, items) if name.trim_start_matches('_') == &TEMPLATE[1..] => {
+                return self.template(items, expr);
+            }
+            _ if let Some(name) = self.undefined(expr) => return self.wait_for(name),
+            Kind::Path(_) => return self.mismatch(expr, "_template($/list, child)"),
+            _ => {
+                let only = self.value(expr, &Shape::Child, place.item(0))?;
+                self.repair(
+                    expr.at,
+                    Code::InvalidValue,
+                    "one child stands where a list belongs",
+                    "Put it in [ ].",
+                );
+                return Ok(vec![only].into());
+            }
+        };
+        let mut ids = Vec::with_capacity(listed.len());
+        for (index, written) in listed.iter().enumerate() {
+            let child = self.resolve(written);
+            match &child.kind {
+                // A list among the children, most often from a variable, is spread.
+                Kind::List(_) => {
+                    if let Ok(Value::Array(inner)) = self.value(child, &Shape::Children, Place::Elsewhere) {
+                        ids.extend(inner);
+                    }
+                }
+                Kind::Null | Kind::Skip => {}
+                _ => ids.extend(self.value(written, &Shape::Child, place.item(index))),
+            }
+        }
+        // A container that has lost all that was in it would be an empty frame.
+        if ids.is_empty() && (expr.open || !listed.is_empty()) { self.skip() } else { Ok(ids.into()) }
+    }
+
+    fn template(&mut self, items: &[Item], expr: &Expr) -> Lowered<Value> {
+        let parameters =
+            [Property::required("path", Shape::Any), Property::required("componentId", Shape::Child)];
+        let mut fields = self.fields(&parameters, items.iter(), expr)?;
+        let path = fields["path"].get(key::PATH).unwrap_or(&fields["path"]).clone();
+        if !path.is_string() {
+            return self.mismatch(expr, "_template($/list, child)");
+        }
+        Ok(object([("componentId", fields.swap_remove("componentId").unwrap_or_default()), ("path", path)]))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a surface's renderer has not been told yet. All that one chunk changed goes out together.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Event;
+use super::scope::{Scope, SlotId};
+use crate::protocol::{CreateSurface, UpdateComponents, UpdateDataModel, data};
+use crate::{Component, Diagnostic, Message};
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Outbox {
+    /// Whether `createSurface` has gone out, which waits for a root.
+    pub live: bool,
+    slots: Vec<SlotId>,
+    data: Vec<(String, Value)>,
+    /// The path under which the renderer has data from a statement that is still being written.
+    drafted_path: Option<String>,
+}
+
+impl Scope {
+    pub fn queue(&mut self, slot: SlotId) {
+        if !std::mem::replace(&mut self.slots[slot].queued, true) {
+            self.outbox.slots.push(slot);
+        }
+    }
+
+    /// Writes to the data model.
+    ///
+    /// # Errors
+    /// When the path cannot be written.
+    pub fn set_data(&mut self, path: &str, value: Value) -> Result<(), Diagnostic> {
+        let update = self.outbox.live.then(|| value.clone());
+        data::set(&mut self.data, path, value)?;
+        if let Some(value) = update {
+            self.outbox.drafted_path = None;
+            self.send_data(path, value);
+        }
+        Ok(())
+    }
+
+    /// Shows data until its statement ends, leaving the model as it is.
+    pub fn draft_data(&mut self, path: &str, value: Value) {
+        let indexes = data::segments(path).any(|segment| data::index(&segment).is_some());
+        if self.outbox.live && !indexes && data::check(&self.data, path, &value).is_ok() {
+            let prefixes = path.match_indices('/').map(|(end, _)| &path[..end]);
+            let made = prefixes.skip(1).find(|prefix| data::get(&self.data, prefix).is_none());
+            self.outbox.drafted_path = Some(made.unwrap_or(path).to_owned());
+            self.send_data(path, value);
+        }
+    }
+
+    /// Takes back drafted data that its statement did not write in the end.
+    pub fn withdraw_drafted_data(&mut self) {
+        if let Some(path) = self.outbox.drafted_path.take() {
+            self.send_data(&path, data::get(&self.data, &path).cloned().unwrap_or_default());
+        }
+    }
+
+    fn send_data(&mut self, path: &str, value: Value) {
+        // Rows that arrive together with their list travel in its message.
+        if let Some((outer, list @ Value::Array(_))) = self.outbox.data.last_mut()
+            && let Some(inner) =
+                path.strip_prefix(outer.as_str()).filter(|inner| inner.len() > 1 && inner.starts_with('/'))
+            && data::check(list, inner, &value).is_ok()
+        {
+            let _ = data::set(list, inner, value);
+            return;
+        }
+        self.outbox.data.push((path.to_owned(), value));
+    }
+
+    pub fn flush(&mut self, events: &mut Vec<Event>) {
+        if !self.outbox.live {
+            if self.current(Self::ROOT).is_some() {
+                self.outbox.live = true;
+                let components = self.take_components();
+                events.push(Event::Message(self.creation(components)));
+            }
+            return;
+        }
+        for (path, value) in self.outbox.data.drain(..) {
+            let update =
+                UpdateDataModel { surface_id: self.header.surface_id.clone(), path: Some(path), value };
+            events.push(Event::Message(Message::UpdateDataModel(update)));
+        }
+        let components = self.take_components();
+        if !components.is_empty() {
+            let update = UpdateComponents { surface_id: self.header.surface_id.clone(), components };
+            events.push(Event::Message(Message::UpdateComponents(update)));
+        }
+    }
+
+    /// The surface as one message, without the components that nothing contains any more.
+    pub fn snapshot(&self) -> Message {
+        let (mut components, mut pending) = (Vec::new(), vec![Self::ROOT]);
+        let mut seen = vec![false; self.slots.len()];
+        while let Some(slot) = pending.pop() {
+            if !std::mem::replace(&mut seen[slot], true)
+                && let Some(component) = self.slots[slot].shown()
+            {
+                components.push(component.clone());
+                pending.extend(self.slots[slot].children.iter().rev());
+            }
+        }
+        self.creation(components)
+    }
+
+    fn creation(&self, components: Vec<Arc<Component>>) -> Message {
+        let data_model = self.data.as_object().filter(|model| !model.is_empty()).cloned();
+        Message::CreateSurface(CreateSurface { components, data_model, ..self.header.clone() })
+    }
+
+    fn current(&self, slot: SlotId) -> Option<&Arc<Component>> {
+        self.drafts.get(&slot).map(|draft| &draft.component).or(self.slots[slot].shown())
+    }
+
+    /// The queued components that differ from what the renderer has, which from now on it has.
+    pub fn take_components(&mut self) -> Vec<Arc<Component>> {
+        let mut components = Vec::with_capacity(self.outbox.slots.len());
+        for index in 0..self.outbox.slots.len() {
+            let slot = self.outbox.slots[index];
+            self.slots[slot].queued = false;
+            let changed =
+                self.current(slot).filter(|current| self.slots[slot].sent.as_ref() != Some(current));
+            if let Some(component) = changed.cloned() {
+                self.slots[slot].sent = Some(component.clone());
+                components.push(component);
+            }
+        }
+        self.outbox.slots.clear();
+        components
+    }
+}

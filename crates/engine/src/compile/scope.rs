@@ -1,0 +1,276 @@
+//! One surface as the compiler knows it: its components, how they contain each other, and its names.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+use smallvec::SmallVec;
+
+use super::outbox::Outbox;
+use crate::catalog::Resolver;
+use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::format::{Expr, Statement};
+use crate::protocol::{CreateSurface, Object, ROOT};
+use crate::{Component, Name, OrderedMap, limits};
+
+/// A place in [`Scope::slots`].
+pub(super) type SlotId = usize;
+
+/// The number of a statement that defines components, counted over the whole conversation.
+pub(super) type DefinitionId = usize;
+
+/// Shared subtrees can make looking for cycles quadratic, so the steps of one reply are counted.
+const CYCLE_STEPS: usize = 50_000_000;
+
+/// All that is known of one id.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Slot {
+    /// As it was written.
+    pub component: Option<Arc<Component>>,
+    /// Shown in its place, without the children that never came.
+    pub pruned: Option<Arc<Component>>,
+    /// What it was before the current block, to go back to if the new one cannot stand.
+    pub before: Option<Arc<Component>>,
+    /// What the renderer has.
+    pub sent: Option<Arc<Component>>,
+    pub children: Vec<SlotId>,
+    /// Every component that has named it. Some may have been replaced since.
+    pub parents: SmallVec<[SlotId; 2]>,
+    /// The latest statement that defined it, well or badly.
+    pub definition: Option<DefinitionId>,
+    /// Where that statement wrote it.
+    pub at: usize,
+    /// Whether its id was made up for a component written inside another.
+    pub inline: bool,
+    /// Whether it cannot stand without the children that never came.
+    pub dropped: bool,
+    /// Whether its parents are shown without it.
+    pub gap: bool,
+    pub touched: bool,
+    pub queued: bool,
+    mentioned: bool,
+}
+
+/// A component from a statement that is still being written.
+#[derive(Debug, Clone)]
+pub(super) struct Draft {
+    pub component: Arc<Component>,
+    children: Vec<SlotId>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Variable {
+    pub value: Expr,
+    pub whole: bool,
+}
+
+/// A statement that is kept because a name in it may yet get another meaning.
+#[derive(Debug, Clone)]
+pub(super) struct Kept {
+    pub statement: Statement,
+    /// The slot that it defines. A data statement has none.
+    pub slot: Option<SlotId>,
+    pub inline_numbers: Vec<usize>,
+    pub due: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Scope {
+    /// The surface's id and options, without content.
+    pub header: CreateSurface,
+    pub slots: OrderedMap<Name, Slot>,
+    pub data: Value,
+    pub variables: HashMap<Name, Variable>,
+    /// Names whose component has another id.
+    pub aliases: HashMap<Name, Name>,
+    pub inline_count: usize,
+    pub drafts: HashMap<SlotId, Draft>,
+    pub outbox: Outbox,
+    /// The slots that the current block has defined or named.
+    pub touched: Vec<SlotId>,
+    /// The current reply's kept statements, and for each name those that used it as a value.
+    pub kept: OrderedMap<DefinitionId, Kept>,
+    pub users: HashMap<Name, Vec<DefinitionId>>,
+    pub cycle_steps: usize,
+}
+
+impl Slot {
+    pub fn stands(&self) -> bool {
+        self.component.is_some() && !self.dropped
+    }
+
+    /// What the renderer should have, drafts aside.
+    pub fn shown(&self) -> Option<&Arc<Component>> {
+        self.pruned.as_ref().or(self.component.as_ref().filter(|_| !self.dropped))
+    }
+}
+
+impl Scope {
+    pub fn new(header: CreateSurface) -> Self {
+        let mut slots = OrderedMap::with_capacity_and_hasher(28, Default::default());
+        slots.insert(ROOT.into(), Slot::default());
+        Self {
+            header,
+            slots,
+            data: Object::new().into(),
+            variables: HashMap::default(),
+            aliases: HashMap::default(),
+            inline_count: 0,
+            drafts: HashMap::default(),
+            outbox: Outbox::default(),
+            touched: Vec::new(),
+            kept: OrderedMap::default(),
+            users: HashMap::default(),
+            cycle_steps: 0,
+        }
+    }
+
+    /// The slot of `root`, which every scope has.
+    pub const ROOT: SlotId = 0;
+
+    pub fn slot(&mut self, id: &str) -> SlotId {
+        let entry = self.slots.entry(id.into());
+        let slot = entry.index();
+        entry.or_default();
+        slot
+    }
+
+    pub fn id(&self, slot: SlotId) -> &str {
+        self.slots.get_index(slot).map_or("", |(id, _)| id)
+    }
+
+    /// Whether some statement has tried to make `name` a component.
+    pub fn defines(&self, name: &str) -> bool {
+        self.aliases.contains_key(name)
+            || self.slots.get(name).is_some_and(|slot| slot.component.is_some() || slot.definition.is_some())
+    }
+
+    pub fn touch(&mut self, slot: SlotId) {
+        if !std::mem::replace(&mut self.slots[slot].touched, true) {
+            self.slots[slot].before = self.slots[slot].component.clone();
+            self.touched.push(slot);
+        }
+    }
+
+    /// Puts a component in its slot, less any child that would make it contain itself.
+    ///
+    /// # Errors
+    /// When it had to lose a child, or could not be placed at all.
+    pub fn place(
+        &mut self,
+        slot: SlotId,
+        component: Component,
+        resolver: Resolver,
+    ) -> Result<(), Diagnostic> {
+        let (linked, verdict) = self.link(slot, component, resolver, false);
+        if let Some(Draft { component, children }) = linked {
+            self.touch(slot);
+            for &child in &children {
+                if self.slots[child].parents.last() != Some(&slot) {
+                    self.slots[child].parents.push(slot);
+                }
+                if !self.slots[child].stands() {
+                    self.touch(child);
+                }
+            }
+            let place = &mut self.slots[slot];
+            (place.component, place.children, place.pruned, place.dropped) =
+                (Some(component), children, None, false);
+            self.queue(slot);
+            self.close_gap(slot);
+        }
+        verdict
+    }
+
+    /// Shows a component until its statement ends.
+    pub fn place_draft(&mut self, component: Component, resolver: Resolver) -> SlotId {
+        let slot = self.slot(&component.id);
+        if let (Some(draft), _) = self.link(slot, component, resolver, true) {
+            self.drafts.insert(slot, draft);
+            self.queue(slot);
+        }
+        slot
+    }
+
+    /// Gives a component back to the parents that were shown without it.
+    fn close_gap(&mut self, slot: SlotId) {
+        let mut restored = SmallVec::<[SlotId; 4]>::from_slice(&[slot]);
+        while let Some(slot) = restored.pop() {
+            if !std::mem::take(&mut self.slots[slot].gap) {
+                continue;
+            }
+            for parent in self.slots[slot].parents.clone() {
+                let place = &mut self.slots[parent];
+                if place.pruned.take().is_some() | std::mem::take(&mut place.dropped) {
+                    place.children.clone().into_iter().for_each(|child| self.touch(child));
+                    self.queue(parent);
+                    restored.push(parent);
+                }
+            }
+        }
+    }
+
+    fn link(
+        &mut self,
+        slot: SlotId,
+        mut component: Component,
+        resolver: Resolver,
+        with_drafts: bool,
+    ) -> (Option<Draft>, Result<(), Diagnostic>) {
+        if slot >= limits::COMPONENTS || self.cycle_steps > CYCLE_STEPS {
+            let message = format!(
+                "the surface is past the limit of {} components, or shares too many",
+                limits::COMPONENTS
+            );
+            return (None, Err(Diagnostic::fault(Code::Limit, message, "Put repeated parts in a template.")));
+        }
+        let Ok((_, kind)) = resolver.component(&component) else { return (None, Ok(())) };
+        let mut children = Vec::new();
+        kind.each_child(&component, |child| children.push(self.slot(child.id)));
+        children.iter().for_each(|child| self.slots[*child].mentioned = true);
+        let looping = self.looping(slot, &children, with_drafts);
+        let Some(&first) = looping.iter().min() else {
+            return (Some(Draft { component: Arc::new(component), children }), Ok(()));
+        };
+        let message = format!(
+            "`{}` would contain itself through `{}`",
+            excerpt(&component.id),
+            excerpt(self.id(first))
+        );
+        let fault =
+            Diagnostic::fault(Code::Cycle, message, "A component cannot be inside one of its own children.");
+        let keep = &mut |id: &str| self.slots.get_index_of(id).is_none_or(|child| !looping.contains(&child));
+        let stands =
+            kind.retain_children(&mut component, keep) && resolver.check_component(&component).is_empty();
+        children.retain(|child| !looping.contains(child));
+        (stands.then(|| Draft { component: Arc::new(component), children }), Err(fault))
+    }
+
+    /// Those of `children` from which `slot` can be reached.
+    fn looping(&mut self, slot: SlotId, children: &[SlotId], with_drafts: bool) -> HashSet<SlotId> {
+        let (mut looping, mut cleared) = (HashSet::default(), HashSet::default());
+        let below = |at: SlotId| {
+            let drafted =
+                self.drafts.get(&at).filter(|_| with_drafts).into_iter().flat_map(|draft| &draft.children);
+            self.slots[at].children.iter().chain(drafted).copied()
+        };
+        for &child in children.iter().filter(|_| self.slots[slot].mentioned) {
+            let mut pending = SmallVec::<[SlotId; 8]>::from_slice(&[child]);
+            while let Some(at) = pending.pop().filter(|_| self.cycle_steps <= CYCLE_STEPS) {
+                self.cycle_steps += usize::from(!with_drafts);
+                if at == slot {
+                    looping.insert(child);
+                    cleared.clear();
+                    break;
+                }
+                if below(at).next().is_some() && cleared.insert(at) {
+                    pending.extend(below(at));
+                }
+            }
+            if self.cycle_steps > CYCLE_STEPS {
+                looping.insert(child);
+            }
+        }
+        looping
+    }
+}

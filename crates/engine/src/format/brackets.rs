@@ -1,0 +1,397 @@
+//! Builds a call, list or map from tokens. The stack is explicit, so it can stop after any token, and
+//! can say what it has so far. Whatever the tokens, the result is a tree, with its broken parts marked.
+
+use super::lexer::Token;
+use super::{Expr, Input, Item, Kind};
+use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::{Name, limits};
+
+/// A level of components takes two brackets.
+const DEEPEST: usize = 2 * limits::DEPTH + 8;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Bracket {
+    Call(Name),
+    Check(Name),
+    List,
+    Map,
+    /// The right side of a statement, which has no brackets of its own.
+    Bare,
+}
+
+#[derive(Debug, Clone)]
+struct Frame {
+    bracket: Bracket,
+    at: usize,
+    items: Vec<Item>,
+    /// The item being read.
+    key: Option<Name>,
+    value: Option<Expr>,
+    starts_line: bool,
+    no_comma: bool,
+    joining: bool,
+    broken: bool,
+}
+
+pub(super) enum Fed {
+    More,
+    /// The outermost bracket closed.
+    Done(Expr),
+    /// A closing bracket was left out: the tokens just fed are `target =`, and start the next statement.
+    Interrupted {
+        value: Expr,
+        target: Expr,
+    },
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Brackets {
+    frames: Vec<Frame>,
+    /// The offset of a `?` that has no name yet.
+    check: Option<usize>,
+    line_start: bool,
+    /// Brackets opened past the limit, whose content is passed over.
+    too_deep: usize,
+    /// Set when something could not be read. The reader clears it.
+    pub damaged: bool,
+    /// How many calls and maps have closed, which tells when there is something new to show.
+    pub closed: usize,
+}
+
+impl Bracket {
+    fn closer(&self) -> u8 {
+        match self {
+            Self::Call(_) | Self::Check(_) => b')',
+            Self::List => b']',
+            Self::Map => b'}',
+            Self::Bare => b'\n',
+        }
+    }
+}
+
+impl Frame {
+    fn commit(&mut self, input: &mut Input) {
+        if self.no_comma
+            && !self.broken
+            && let Some(value) = &self.value
+        {
+            input.notes.push((
+                value.at,
+                Diagnostic::repair(Code::Syntax, "a comma is missing", "Put , between values."),
+            ));
+        }
+        self.commit_quietly();
+    }
+
+    fn commit_quietly(&mut self) {
+        let (key, value) = (self.key.take(), self.value.take());
+        if self.broken || self.joining || key.is_some() && value.is_none() {
+            self.items.push(Item { key, value: Kind::Broken.at(value.map_or(self.at, |value| value.at)) });
+        } else if let Some(value) = value {
+            self.items.push(Item { key, value });
+        }
+        (self.no_comma, self.joining, self.broken) = (false, false, false);
+    }
+
+    fn into_expr(mut self, open: bool) -> Expr {
+        let kind = match self.bracket {
+            Bracket::Call(name) => Kind::Call(name, self.items),
+            Bracket::Check(name) => Kind::Check(name, self.items),
+            Bracket::List => Kind::List(self.items.into_iter().map(|item| item.value).collect()),
+            Bracket::Map => Kind::Map(self.items),
+            Bracket::Bare => return self.items.pop().map_or(Kind::Broken.at(self.at), |item| item.value),
+        };
+        Expr { at: self.at, open, kind }
+    }
+
+    /// Takes the next value, as an item of its own or as the right side of a `+`.
+    fn accept(&mut self, value: Expr) {
+        self.value = Some(match (std::mem::take(&mut self.joining), self.value.take()) {
+            (true, Some(Expr { at, kind: Kind::Join(mut parts), .. })) => {
+                parts.push(value);
+                Kind::Join(parts).at(at)
+            }
+            (true, Some(left)) => Expr { at: left.at, open: false, kind: Kind::Join(vec![left, value]) },
+            _ => value,
+        });
+    }
+}
+
+impl Brackets {
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// The value of a [`Bracket::Bare`] with nothing open inside it, if it has one that needs no more.
+    pub fn bare_value(&self) -> Option<&Expr> {
+        match &self.frames[..] {
+            [frame] if frame.bracket == Bracket::Bare && !frame.joining => frame.value.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn open(&mut self, at: usize, bracket: Bracket, input: &mut Input) {
+        if self.frames.len() >= DEEPEST {
+            self.too_deep = 1;
+            let message = format!("brackets nest more than {DEEPEST} deep");
+            return self.break_item(
+                at,
+                input,
+                Diagnostic::fault(Code::Limit, message, "Give inner parts names."),
+            );
+        }
+        self.begin(input);
+        let (items, key, value) = (Vec::new(), None, None);
+        let [starts_line, no_comma, joining, broken] = [false; 4];
+        self.frames.push(Frame { bracket, at, items, key, value, starts_line, no_comma, joining, broken });
+    }
+
+    /// Takes a token of a value. Tags, fences and the end are for the reader, which then calls `close_all`.
+    pub fn feed(&mut self, at: usize, token: Token, input: &mut Input) -> Fed {
+        if self.too_deep > 0 {
+            match token {
+                Token::Call(_) | Token::Mark(b'(' | b'[' | b'{') => self.too_deep += 1,
+                Token::Mark(b')' | b']' | b'}') => self.too_deep -= 1,
+                _ => {}
+            }
+            return Fed::More;
+        }
+        match (self.check.take(), token) {
+            (Some(at), Token::Call(name)) => self.open(at, Bracket::Check(name), input),
+            (Some(at), Token::Word(name)) => self.value(Kind::Check(name, Vec::new()).at(at), input),
+            (Some(start), Token::Path(path)) => {
+                let condition = vec![Item::positional(Kind::Path(path).at(at))];
+                self.value(Kind::Check(Name::default(), condition).at(start), input);
+            }
+            (check, token) => {
+                if let Some(at) = check {
+                    self.unexpected(at, input);
+                }
+                return self.feed_plain(at, token, input);
+            }
+        }
+        Fed::More
+    }
+
+    fn feed_plain(&mut self, at: usize, token: Token, input: &mut Input) -> Fed {
+        match token {
+            Token::Word(word) => self.value(Kind::word(word).at(at), input),
+            Token::Path(path) => self.value(Kind::Path(path).at(at), input),
+            Token::Text(text) => self.value(Kind::Text(text).at(at), input),
+            Token::Number(number) => self.value(Kind::Number(number).at(at), input),
+            Token::Call(name) => self.open(at, Bracket::Call(name), input),
+            Token::Mark(b'[') => self.open(at, Bracket::List, input),
+            Token::Mark(b'{') => self.open(at, Bracket::Map, input),
+            Token::Mark(b'(') => self.open_parenthesis(at, input),
+            Token::Mark(closer @ (b')' | b']' | b'}')) => return self.close(at, closer, input),
+            Token::Mark(mark @ (b'=' | b':')) => return self.key(at, mark, input),
+            Token::Mark(b'?') => self.check = Some(at),
+            Token::Mark(b';') => {}
+            Token::Newline => self.line_start = true,
+            Token::Mark(mark @ (b',' | b'+')) => match self.frames.last_mut() {
+                Some(frame)
+                    if mark == b',' && !frame.joining && (frame.key.is_none() || frame.value.is_some()) =>
+                {
+                    frame.commit(input);
+                }
+                Some(frame) if mark == b'+' && !frame.joining && frame.value.is_some() => {
+                    frame.joining = true
+                }
+                _ => self.unexpected(at, input),
+            },
+            _ => self.unexpected(at, input),
+        }
+        Fed::More
+    }
+
+    /// A value starts, so the one before it, if any, has ended without its comma.
+    fn begin(&mut self, input: &mut Input) {
+        let starts_line = std::mem::take(&mut self.line_start);
+        let Some(frame) = self.frames.last_mut() else { return };
+        if frame.value.is_some() && !frame.joining && (starts_line || !frame.broken) {
+            frame.commit(input);
+            frame.no_comma = true;
+        }
+        frame.starts_line = starts_line;
+    }
+
+    fn value(&mut self, value: Expr, input: &mut Input) {
+        self.begin(input);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.accept(value);
+        }
+    }
+
+    /// A `(` that does not touch a name: `Text ("a")`, or the message of `?$/agreed("…")`.
+    fn open_parenthesis(&mut self, at: usize, input: &mut Input) {
+        let Some(frame) = self.frames.last_mut() else { return };
+        let (at, bracket, items) = match frame.value.take() {
+            Some(Expr { at, kind: Kind::Name(name), .. }) => (at, Bracket::Call(name), Vec::new()),
+            Some(Expr { at, kind: Kind::Check(name, items), .. }) => (at, Bracket::Check(name), items),
+            other => {
+                frame.value = other;
+                self.unexpected(at, input);
+                (at, Bracket::Call(Name::default()), Vec::new())
+            }
+        };
+        self.open(at, bracket, input);
+        if let Some(frame) = self.frames.last_mut().filter(|_| self.too_deep == 0) {
+            frame.items = items;
+        }
+    }
+
+    fn key(&mut self, at: usize, mark: u8, input: &mut Input) -> Fed {
+        let Some(frame) = self.frames.last_mut() else { return Fed::More };
+        let starts_statement = |target: &mut Expr| match (&target.kind, &frame.bracket) {
+            _ if mark != b'=' || !frame.starts_line => false,
+            (Kind::Name(key), Bracket::Call(call)) if !frame.no_comma => {
+                let mut kinds =
+                    input.catalogs.iter().filter_map(|catalog| catalog.component(call)).peekable();
+                let common =
+                    matches!(key.as_str(), "id" | "checks" | "accessibility" | "metadata" | "catalogId");
+                !common && kinds.peek().is_some() && kinds.all(|kind| kind.property(key).is_none())
+            }
+            (Kind::Name(_), Bracket::Map | Bracket::Check(_)) => frame.no_comma,
+            (kind, _) => matches!(kind, Kind::Name(_) | Kind::Path(_)),
+        };
+        if let Some(target) = frame.value.take_if(starts_statement) {
+            return Fed::Interrupted { value: self.close_all(target.at, input), target };
+        }
+        let key = match frame.value.as_ref().map(|value| &value.kind) {
+            _ if frame.key.is_some()
+                || frame.joining
+                || matches!(frame.bracket, Bracket::List | Bracket::Bare) =>
+            {
+                None
+            }
+            Some(Kind::Name(key) | Kind::Text(key)) => Some(key.clone()),
+            Some(Kind::Number(number)) if frame.bracket == Bracket::Map => Some(number.to_string().into()),
+            Some(Kind::Boolean(word)) if frame.bracket == Bracket::Map => Some(word.to_string().into()),
+            _ => None,
+        };
+        if key.is_none() {
+            self.unexpected(at, input);
+            return Fed::More;
+        }
+        (frame.key, frame.value) = (key, None);
+        let wanted = if frame.bracket == Bracket::Map { ':' } else { '=' };
+        if char::from(mark) != wanted {
+            let message = format!("`{}` stands where `{wanted}` belongs", char::from(mark));
+            input.notes.push((
+                at,
+                Diagnostic::repair(Code::Syntax, message, "Write name=value in a call, and {key: value}."),
+            ));
+        }
+        Fed::More
+    }
+
+    fn close(&mut self, at: usize, closer: u8, input: &mut Input) -> Fed {
+        let Some(level) = self.frames.iter().rposition(|frame| frame.bracket.closer() == closer) else {
+            self.damaged = true;
+            let message = format!("`{}` closes nothing", char::from(closer));
+            input.notes.push((at, Diagnostic::repair(Code::Syntax, message, "Take it out.")));
+            return Fed::More;
+        };
+        self.report_unclosed(at, level + 1, input);
+        if self
+            .frames
+            .last()
+            .is_some_and(|frame| frame.joining || frame.key.is_some() && frame.value.is_none())
+        {
+            self.unexpected(at, input);
+        }
+        self.closed += usize::from(closer != b']');
+        self.line_start = false;
+        let value = self.close_to(level, input);
+        match self.frames.last_mut() {
+            None => return Fed::Done(value),
+            Some(frame) => frame.accept(value),
+        }
+        match self.bare_value() {
+            Some(_) => Fed::Done(self.close_to(0, input)),
+            None => Fed::More,
+        }
+    }
+
+    /// Ends the statement at `at`, supplying any closing brackets that it lacks.
+    pub fn close_all(&mut self, at: usize, input: &mut Input) -> Expr {
+        self.report_unclosed(at, 0, input);
+        if self.check.take().is_some() || self.frames.last().is_some_and(|frame| frame.joining) {
+            self.unexpected(at, input);
+        }
+        (self.too_deep, self.line_start) = (0, false);
+        self.close_to(0, input)
+    }
+
+    fn report_unclosed(&mut self, at: usize, from: usize, input: &mut Input) {
+        let unclosed = self.frames[from..].iter().filter(|frame| frame.bracket != Bracket::Bare);
+        let start = unclosed.clone().next_back().map_or(at, |frame| frame.at);
+        let missing: String = unclosed.rev().map(|frame| char::from(frame.bracket.closer())).collect();
+        if !missing.is_empty() {
+            self.damaged = true;
+            let message = format!("this is never closed: `{}` is missing", excerpt(&missing));
+            input.notes.push((
+                start,
+                Diagnostic::repair(Code::Syntax, message, "Close every bracket that you open."),
+            ));
+        }
+    }
+
+    fn close_to(&mut self, level: usize, input: &mut Input) -> Expr {
+        let mut inner = None;
+        while self.frames.len() > level
+            && let Some(mut frame) = self.frames.pop()
+        {
+            if let Some(inner) = inner {
+                frame.accept(inner);
+            }
+            frame.commit(input);
+            inner = Some(frame.into_expr(false));
+        }
+        inner.unwrap_or(Kind::Broken.at(0))
+    }
+
+    /// The value so far, ending in `text` if a string is being read.
+    pub fn unfinished(&self, text: Option<Expr>) -> Expr {
+        let mut inner = text;
+        for mut frame in self.frames.iter().rev().cloned() {
+            // A name or a number may yet turn out to be the start of something else.
+            frame.value.take_if(|value| {
+                matches!(value.kind, Kind::Name(_) | Kind::Number(_) | Kind::Path(_)) && inner.is_none()
+            });
+            if let Some(inner) = inner {
+                if !frame.joining && frame.value.is_some() {
+                    frame.commit_quietly();
+                }
+                frame.accept(inner);
+            }
+            if frame.value.is_some() {
+                frame.commit_quietly();
+            }
+            inner = Some(frame.into_expr(true));
+        }
+        inner.unwrap_or(Kind::Broken.at(0))
+    }
+
+    fn unexpected(&mut self, at: usize, input: &mut Input) {
+        let found = input.text[at..].chars().next().unwrap_or(' ');
+        let hint = match found {
+            '*' | '/' | '-' | '<' | '>' | '&' | '|' | '%' | '?' | '!' | '.' => {
+                "There are no operators or methods. Write the result, or use a function such as formatString."
+            }
+            _ => "Write a string, number, $path, name, list, map or call, with commas between them.",
+        };
+        self.break_item(at, input, Diagnostic::fault(Code::Syntax, format!("unexpected `{found}`"), hint));
+    }
+
+    /// Gives up on the item being read. One diagnostic covers all that is wrong with it.
+    fn break_item(&mut self, at: usize, input: &mut Input, diagnostic: Diagnostic) {
+        self.damaged = true;
+        if let Some(frame) = self.frames.last_mut() {
+            if !std::mem::replace(&mut frame.broken, true) {
+                input.notes.push((at, diagnostic));
+            }
+            (frame.value, frame.joining) = (Some(Kind::Broken.at(at)), false);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Messages back to a reply.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Expr, Format, Item, Kind, lift};
+use crate::catalog::Resolver;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::protocol::{CreateSurface, ROOT, data};
+use crate::{Catalogs, Component, Message, Name, OrderedMap};
+
+/// A reply, and what its format could not say. It displays as its text.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decompiled {
+    /// One block, with its tags.
+    pub text: String,
+    /// Messages that were left out.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl fmt::Display for Decompiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// Writes `messages` as the reply that would give them. A run of updates to one surface is written as its result.
+pub fn decompile(messages: &[Message], catalogs: &Catalogs, format: Format) -> Decompiled {
+    write(messages, catalogs, format, false)
+}
+
+/// As [`decompile`], with the id of every component, so that a model that reads it can edit any part.
+pub fn decompile_with_ids(messages: &[Message], catalogs: &Catalogs, format: Format) -> Decompiled {
+    write(messages, catalogs, format, true)
+}
+
+/// What a printer is given.
+pub(crate) enum Part<'a> {
+    Surface(Box<Section<'a>>),
+    Delete(Name),
+    /// A function for the renderer to run, with its `functionCallId=` unless that is the next default.
+    Call(Expr),
+}
+
+/// All that a run of messages does to one surface.
+pub(crate) struct Section<'a> {
+    pub id: Name,
+    /// Whether the run creates the surface. If not, its components are edits and may name others.
+    pub creates: bool,
+    /// The named arguments of `surface`: those of `catalogId`, `sendDataModel` and `metadata` that say anything.
+    pub options: Vec<Item>,
+    /// Paths and plain values, in order.
+    pub data: Vec<(String, Value)>,
+    /// By id, as [`lift::component`] gives them.
+    pub components: OrderedMap<Name, Expr>,
+    pub resolver: Resolver<'a>,
+}
+
+#[derive(Default)]
+struct Run {
+    header: CreateSurface,
+    /// The data model, when the run made it.
+    model: Option<Value>,
+    updates: Vec<(String, Value)>,
+    components: OrderedMap<Name, Arc<Component>>,
+    replaced: bool,
+}
+
+fn write(messages: &[Message], catalogs: &Catalogs, format: Format, ids: bool) -> Decompiled {
+    let (mut parts, mut diagnostics) = (Vec::new(), Vec::new());
+    let (mut runs, mut calls) = (OrderedMap::<Name, Run>::default(), 0);
+    let only = <&[_; 1]>::try_from(catalogs.as_slice()).ok().map(|[only]| Name::from(only.id()));
+    let sections = |runs: &mut OrderedMap<Name, Run>| -> Vec<_> {
+        runs.drain(..)
+            .map(|(_, run)| Part::Surface(Box::new(run.into_section(catalogs, only.as_deref()))))
+            .collect()
+    };
+    for message in messages {
+        match message {
+            Message::DeleteSurface(delete) => {
+                parts.extend(sections(&mut runs));
+                parts.push(Part::Delete(delete.surface_id.clone()));
+            }
+            Message::CallRendererFunction(request) => {
+                parts.extend(sections(&mut runs));
+                calls += 1;
+                let mut call = lift::call(&serde_json::json!(request.call_function), catalogs.resolver(None));
+                if let Kind::Call(_, items) = &mut call.kind
+                    && request.function_call_id != format!("call_{calls}")
+                {
+                    items.push(Item::named(
+                        "functionCallId",
+                        Kind::Text(request.function_call_id.clone()).at(call.at),
+                    ));
+                }
+                parts.push(Part::Call(call));
+            }
+            Message::AgentFunctionResponse(_) => {
+                let message = format!("{format} cannot say `agentFunctionResponse`, which is left out");
+                diagnostics.push(Diagnostic::fault(
+                    Code::Untranslatable,
+                    message,
+                    "A program sends it, not a model.",
+                ));
+            }
+            _ => {
+                let surface_id = Name::from(message.surface_id().unwrap_or_default());
+                let header = CreateSurface {
+                    surface_id: surface_id.clone(),
+                    catalog_id: only.clone(),
+                    ..CreateSurface::default()
+                };
+                let run = runs.entry(surface_id).or_insert_with(|| Run { header, ..Run::default() });
+                diagnostics.extend(run.take(message).err());
+            }
+        }
+    }
+    parts.extend(sections(&mut runs));
+    let (tag, body) = (format.tag(), format.print(&parts, ids));
+    Decompiled { text: format!("<{tag}>\n{body}</{tag}>"), diagnostics }
+}
+
+impl Run {
+    fn take(&mut self, message: &Message) -> Result<(), Diagnostic> {
+        for component in message.components() {
+            self.replaced |= self.components.insert(component.id.clone(), component.clone()).is_some();
+        }
+        match (message, &mut self.model) {
+            (Message::CreateSurface(create), _) => {
+                self.model = Some(create.data_model.clone().unwrap_or_default().into());
+                self.header = CreateSurface { components: Vec::new(), data_model: None, ..create.clone() };
+            }
+            (Message::UpdateDataModel(update), model) => {
+                let (path, value) = (update.path.as_deref().unwrap_or("/"), update.value.clone());
+                match model {
+                    Some(model) => data::set(model, path, value)?,
+                    None => self.updates.push((format!("/{}", path.trim_start_matches('/')), value)),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn into_section<'a>(mut self, catalogs: &'a Catalogs, implied_catalog: Option<&str>) -> Section<'a> {
+        let CreateSurface { surface_id, catalog_id, send_data_model, metadata, .. } =
+            std::mem::take(&mut self.header);
+        let resolver = catalogs.resolver(catalog_id.as_deref());
+        let creates = self.model.is_some();
+        if creates && self.replaced && self.components.contains_key(ROOT) {
+            self.drop_displaced(resolver);
+        }
+        let options = [
+            ("catalogId", catalog_id.filter(|id| implied_catalog != Some(id)).map(|id| id.as_str().into())),
+            ("sendDataModel", send_data_model.then_some(true.into())),
+            ("metadata", metadata.map(|metadata| serde_json::json!(metadata))),
+        ];
+        let data = match self.model {
+            // No path leads to an empty key.
+            Some(Value::Object(model)) if model.contains_key("") => vec![("/".into(), model.into())],
+            Some(Value::Object(model)) => {
+                model.into_iter().map(|(key, value)| (format!("/{}", data::escape(&key)), value)).collect()
+            }
+            _ => self.updates,
+        };
+        Section {
+            id: surface_id,
+            creates,
+            options: options
+                .iter()
+                .filter_map(|(name, value)| Some(Item::named(name, Expr::from_json(value.as_ref()?))))
+                .collect(),
+            data,
+            components: self
+                .components
+                .iter()
+                .map(|(id, component)| (id.clone(), lift::component(component, resolver)))
+                .collect(),
+            resolver,
+        }
+    }
+
+    fn drop_displaced(&mut self, resolver: Resolver) {
+        let (mut reached, mut pending) = (foldhash::HashSet::<Name>::default(), vec![ROOT]);
+        while let Some(id) = pending.pop() {
+            if let Some(component) = self.components.get(id).filter(|_| reached.insert(id.into())) {
+                let Ok((_, kind)) = resolver.component(component) else { return };
+                kind.each_child(component, |child| pending.push(child.id));
+            }
+        }
+        self.components.retain(|id, _| reached.contains(id));
+    }
+}
+
+impl<'a> Section<'a> {
+    /// What the catalog says of a lifted component.
+    pub fn declared(&self, kind: &str, items: &[Item]) -> Option<&'a crate::catalog::ComponentType> {
+        let named = items.iter().find_map(|item| match (item.key.as_deref(), &item.value.kind) {
+            (Some("catalogId"), Kind::Text(id)) => self.resolver.catalogs.get(id),
+            _ => None,
+        });
+        named
+            .into_iter()
+            .chain(self.resolver.default)
+            .chain(self.resolver.catalogs.iter())
+            .find_map(|catalog| catalog.component(kind))
+    }
+}

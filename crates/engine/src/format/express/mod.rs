@@ -1,0 +1,11 @@
+//! Express: `name = Component(arguments)`, the official compact format.
+
+mod print;
+mod read;
+mod sniff;
+mod syntax;
+
+pub(super) use self::print::print;
+pub(super) use self::read::Reader;
+pub(super) use self::sniff::starts_block;
+pub(super) use self::syntax::{SYNTAX, signature};

@@ -1,0 +1,295 @@
+//! The tokens of Express, which Outline shares.
+
+use serde_json::Number;
+
+use super::string::{OpenString, Progress, Quote, Unclosed};
+use super::tag::{Found, THINK, Tag, tag_at};
+use super::{Expr, Input, Kind};
+use crate::Name;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// A word at the end of the text is read again when more arrives, so its length is bounded.
+const LONGEST_WORD: usize = 1024;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Token {
+    Word(Name),
+    /// A word and the `(` straight after it.
+    Call(Name),
+    Path(Name),
+    Text(Name),
+    Number(Number),
+    /// One of `()[]{},:=?+;!#`.
+    Mark(u8),
+    Newline,
+    Tag(Tag),
+    Fence,
+    /// Anything else.
+    Junk,
+    /// The reply has ended.
+    End,
+}
+
+/// Where the formats that share these tokens differ.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Rules {
+    pub hash_comments: bool,
+    pub unclosed: Unclosed,
+}
+
+#[derive(Debug, Clone)]
+enum State {
+    Between,
+    String { string: OpenString, is_path: bool },
+    RestOfLine,
+    BlockComment,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Lexer {
+    pub cursor: usize,
+    /// Set when a closing quote had to be guessed. The reader clears it.
+    pub guessed: bool,
+    state: State,
+    rules: Rules,
+}
+
+impl Lexer {
+    pub fn new(cursor: usize, rules: Rules) -> Self {
+        Self { cursor, guessed: false, state: State::Between, rules }
+    }
+
+    /// Passes over what is left of the line, up to any tag.
+    pub fn skip_line(&mut self) {
+        self.state = State::RestOfLine;
+    }
+
+    /// The length of the string being read.
+    pub fn open_length(&self) -> usize {
+        match &self.state {
+            State::String { string, is_path: false } => string.text.len(),
+            _ => 0,
+        }
+    }
+
+    /// The string being read, as far as it goes.
+    pub fn open_text(&self) -> Option<Expr> {
+        let State::String { string, is_path: false } = &self.state else { return None };
+        Some(Expr { at: string.at, open: true, kind: Kind::Text(string.text.as_str().into()) })
+    }
+
+    /// The next token and its offset. `None` waits for more text.
+    pub fn next(&mut self, input: &mut Input) -> Option<(usize, Token)> {
+        loop {
+            let progressed = match &mut self.state {
+                State::Between => match self.token(input) {
+                    Some(Some(token)) => return Some(token),
+                    other => other.is_some(),
+                },
+                State::String { string, is_path } => {
+                    match string.read(&mut self.cursor, input, self.rules.unclosed) {
+                        Progress::Wait => false,
+                        closed => {
+                            self.guessed |= matches!(closed, Progress::Guessed);
+                            let text = Name::from_string_buffer(std::mem::take(&mut string.text));
+                            let token =
+                                (string.at, if *is_path { Token::Path(text) } else { Token::Text(text) });
+                            self.state = State::Between;
+                            return Some(token);
+                        }
+                    }
+                }
+                State::RestOfLine | State::BlockComment => self.comment(input),
+            };
+            if !progressed {
+                return input.ended.then_some((self.cursor, Token::End));
+            }
+        }
+    }
+
+    /// Reads to the end of a comment. A closing tag ends one too.
+    fn comment(&mut self, input: &Input) -> bool {
+        let block = matches!(self.state, State::BlockComment);
+        let rest = &input.text.as_bytes()[self.cursor..];
+        let stop = memchr::memchr2(if block { b'*' } else { b'\n' }, b'<', rest);
+        self.cursor += stop.unwrap_or(rest.len());
+        let (ends, width) = match input.text.as_bytes()[self.cursor..] {
+            [] | [b'*'] => return false,
+            [b'*', b'/', ..] => (true, 2),
+            [b'\n', ..] => (true, 0),
+            [b'<', ..] => match tag_at(&input.text[self.cursor..]) {
+                Found::Maybe => return false,
+                Found::Tag(tag) if tag.closing && tag.name != THINK => (true, 0),
+                _ => (false, 1),
+            },
+            _ => (false, 1),
+        };
+        self.cursor += width;
+        if ends {
+            self.state = State::Between;
+        }
+        true
+    }
+
+    /// Reads a token, or enters a string or comment (`Some(None)`).
+    fn token(&mut self, input: &mut Input) -> Option<Option<(usize, Token)>> {
+        let bytes = input.text.as_bytes();
+        while matches!(bytes.get(self.cursor), Some(b' ' | b'\t')) {
+            self.cursor += 1;
+        }
+        let (at, rest) = (self.cursor, &input.text[self.cursor..]);
+        let more = !input.ended;
+        let (token, width) = match *rest.as_bytes() {
+            [] => return None,
+            [b'\n', ..] => (Token::Newline, 1),
+            [b'#', ..] if self.rules.hash_comments => return self.enter(State::RestOfLine, 1),
+            [
+                mark @ (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b':' | b'=' | b'?' | b'+' | b';'
+                | b'!' | b'#'),
+                ..,
+            ] => (Token::Mark(mark), 1),
+            [b'"', ..] => return self.string(input, 0),
+            [b'r' | b'$', b'"', ..] => return self.string(input, 1),
+            [b'/' | b'`' | b'-' | b'.'] | [b'`', b'`'] if more => return None,
+            [b'/', b'/', ..] => return self.enter(State::RestOfLine, 2),
+            [b'/', b'*', ..] => return self.enter(State::BlockComment, 2),
+            [b'`', b'`', b'`', ..] => (Token::Fence, 3),
+            [b'<', ..] => match tag_at(rest) {
+                Found::Tag(tag) if tag.name != THINK => (Token::Tag(tag), tag.length),
+                Found::Maybe => return None,
+                _ => (Token::Junk, 1),
+            },
+            [b'$', ..] => path(input, at)?,
+            [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..] => number(input, at)?,
+            _ => match rest.chars().next()? {
+                first if first.is_alphabetic() || matches!(first, '_' | '@') => {
+                    let end = first.len_utf8() + run(&rest[first.len_utf8()..], more, b"")?;
+                    match rest.as_bytes().get(end) {
+                        Some(b'(') => (Token::Call(rest[..end].into()), end + 1),
+                        _ => (Token::Word(rest[..end].into()), end),
+                    }
+                }
+                space if space.is_whitespace() || matches!(space, '\u{200b}' | '\u{feff}') => {
+                    return self.enter(State::Between, space.len_utf8());
+                }
+                quote @ ('\'' | '‘' | '“' | '”' | '„') => return self.other_string(input, quote),
+                other => (Token::Junk, other.len_utf8()),
+            },
+        };
+        self.cursor += width;
+        Some(Some((at, token)))
+    }
+
+    fn enter<T>(&mut self, state: State, width: usize) -> Option<Option<T>> {
+        self.state = state;
+        self.cursor += width;
+        Some(None)
+    }
+
+    /// Starts a string whose first quote comes after `prefix` bytes.
+    fn string(&mut self, input: &Input, prefix: usize) -> Option<Option<(usize, Token)>> {
+        let (at, bytes) = (self.cursor, input.text.as_bytes());
+        let (quote, width) = match bytes[at + prefix..] {
+            [b'"', b'"', b'"', ..] => (Quote::Triple, 3),
+            [b'"'] | [b'"', b'"'] if !input.ended => return None,
+            _ => (Quote::Double, 1),
+        };
+        // Most strings have arrived whole and have no escapes.
+        let body = &input.text[at + prefix + width..];
+        if let (0, Quote::Double, Some(end)) =
+            (prefix, quote, memchr::memchr3(b'"', b'\\', b'\n', body.as_bytes()))
+            && let [b'"', b')' | b',' | b']' | b'}' | b' ' | b'\n', ..] = body.as_bytes()[end..]
+        {
+            self.cursor += end + 2;
+            return Some(Some((at, Token::Text(body[..end].into()))));
+        }
+        let string = OpenString::new(at, quote, bytes[at] == b'r');
+        self.enter(State::String { string, is_path: bytes[at] == b'$' }, prefix + width)
+    }
+
+    fn other_string<T>(&mut self, input: &mut Input, quote: char) -> Option<Option<T>> {
+        let closers: &[char] =
+            if matches!(quote, '\'' | '‘') { &['\'', '’'] } else { &['”', '“', '"'] };
+        let note = Diagnostic::repair(
+            Code::Syntax,
+            format!("a string is quoted with {quote}"),
+            "Use \" for strings.",
+        );
+        input.notes.push((self.cursor, note));
+        let string = OpenString::new(self.cursor, Quote::Other(closers), false);
+        self.enter(State::String { string, is_path: false }, quote.len_utf8())
+    }
+}
+
+/// The length of the letters, digits, `_`, `-` and `extra` at the start of `text`.
+/// `None` when they reach its end and `more` may follow.
+pub(super) fn run(text: &str, more: bool, extra: &[u8]) -> Option<usize> {
+    let mut end = 0;
+    while end < LONGEST_WORD {
+        match text.as_bytes().get(end) {
+            None => return (!more).then_some(end),
+            Some(byte)
+                if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || extra.contains(byte) =>
+            {
+                end += 1
+            }
+            Some(0x80..) => match text[end..].chars().next() {
+                Some(letter) if unicode_ident::is_xid_continue(letter) => end += letter.len_utf8(),
+                _ => break,
+            },
+            Some(_) => break,
+        }
+    }
+    Some(end)
+}
+
+fn path(input: &mut Input, at: usize) -> Option<(Token, usize)> {
+    let (rest, more) = (&input.text[at + 1..], !input.ended);
+    let mut end = run(rest, more, b"/~.")?;
+    while end < LONGEST_WORD && rest[end..].starts_with('[') {
+        let digits = rest[end + 1..].bytes().take(20).take_while(u8::is_ascii_digit).count();
+        match rest.as_bytes().get(end + 1 + digits) {
+            None if more => return None,
+            Some(b']') if digits > 0 => end += digits + 2 + run(&rest[end + digits + 2..], more, b"/~.")?,
+            _ => break,
+        }
+    }
+    let mut path = Name::from(&rest[..end]);
+    if path.contains(['.', '[']) {
+        path = path.replace(['.', '['], "/").replace(']', "").into();
+        let note = Diagnostic::repair(
+            Code::Syntax,
+            "the parts of a path are joined with /",
+            format!("Write ${path}."),
+        );
+        input.notes.push((at, note));
+    }
+    Some((Token::Path(path), end + 1))
+}
+
+fn number(input: &mut Input, at: usize) -> Option<(Token, usize)> {
+    let (rest, more) = (&input.text[at..], !input.ended);
+    let mut end = run(rest, more, b".")?;
+    if rest[..end].ends_with(['e', 'E']) && rest[end..].starts_with('+') {
+        end += 1 + run(&rest[end + 1..], more, b"")?;
+    }
+    let written = &rest[..end];
+    // A postcode would lose its zero as a number, and a date is no number at all.
+    let padded = matches!(written.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let token = parse_number(written).filter(|_| !padded).map_or_else(
+        || {
+            let note =
+                Diagnostic::repair(Code::Syntax, format!("{written} is not a number"), "Put it in quotes.");
+            input.notes.push((at, note));
+            Token::Text(written.into())
+        },
+        Token::Number,
+    );
+    Some((token, end))
+}
+
+/// A whole number stays exact.
+pub(crate) fn parse_number(text: &str) -> Option<Number> {
+    let whole = text.parse::<i64>().map(Number::from).or_else(|_| text.parse::<u64>().map(Number::from));
+    whole.ok().or_else(|| Number::from_f64(text.parse().ok()?))
+}

@@ -1,0 +1,200 @@
+//! The languages in which a model writes an interface.
+//!
+//! A format only reads text into statements, prints statements as text, and states its syntax for the
+//! prompt. What the statements mean is the business of [`crate::compile`].
+
+mod brackets;
+mod decompile;
+mod express;
+mod lexer;
+mod lift;
+mod pace;
+mod prose;
+mod spelling;
+mod statement;
+mod string;
+mod tag;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::decompile::{Decompiled, decompile, decompile_with_ids};
+pub(crate) use self::lexer::parse_number;
+pub(crate) use self::pace::Pace;
+pub(crate) use self::prose::{Opening, Prose};
+pub(crate) use self::statement::*;
+use crate::catalog::Property;
+use crate::{Catalogs, Diagnostic, Name};
+
+/// A language for writing A2UI.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// `name = Component(arguments)`, between `<a2ui>` and `</a2ui>`.
+    #[default]
+    Express,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Express];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Express => "express",
+        }
+    }
+
+    /// The name of the tag around its blocks.
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::Express => "a2ui",
+        }
+    }
+
+    /// Its rules, as a model is told them.
+    pub(crate) fn syntax(self) -> &'static str {
+        match self {
+            Self::Express => express::SYNTAX,
+        }
+    }
+
+    /// How a prompt lists a component or a function.
+    pub(crate) fn signature(self, signature: &Signature) -> String {
+        match self {
+            Self::Express => express::signature(signature),
+        }
+    }
+
+    /// How a prompt lists properties that are given by name.
+    pub(crate) fn named_only(self, signature: &Signature) -> String {
+        let named = signature.properties().map(|property| {
+            let remark = if property.description.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", property.description)
+            };
+            format!("{}={}{remark}", property.name, property.shape.noun().trim_start_matches("a "))
+        });
+        named.collect::<Vec<_>>().join(", ")
+    }
+
+    /// The content of a block. With `ids`, even a format that needs none gives each component's.
+    fn print(self, parts: &[decompile::Part], _ids: bool) -> String {
+        match self {
+            Self::Express => express::print(parts),
+        }
+    }
+
+    /// Whether a line of prose is really the start of a block whose tag was left out.
+    fn starts_block(self, line: &prose::Line, catalogs: &Catalogs) -> Sniff {
+        match self {
+            Self::Express => express::starts_block(line, catalogs),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|format| format.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
+            format!("`{name}` is not a format; use one of: {}", names.join(", "))
+        })
+    }
+}
+
+/// A component or a function, for a prompt.
+pub(crate) struct Signature<'a> {
+    pub name: &'a str,
+    pub all: &'a [Property],
+    /// Those that the prompt lists once for all components.
+    pub omitted: &'a [Property],
+    pub checkable: bool,
+    pub is_component: bool,
+}
+
+impl<'a> Signature<'a> {
+    fn properties(&self) -> impl Iterator<Item = &'a Property> + Clone {
+        let kept = self
+            .all
+            .iter()
+            .rposition(|property| self.omitted.iter().all(|omitted| omitted.name != property.name));
+        self.all[..kept.map_or(0, |last| last + 1)].iter()
+    }
+}
+
+/// A decision about text that may still be arriving. `None` means that more text is needed.
+type Sniff = Option<bool>;
+
+/// A diagnostic with the byte offset that it concerns.
+pub(crate) type Note = (usize, Diagnostic);
+
+/// What a reader may ask about the surface that its statements go to.
+pub(crate) trait Screen {
+    /// An id that no component has had, for formats in which the writer invents none.
+    fn fresh_id(&mut self) -> Name;
+    /// The component with this id, as it was written.
+    fn component(&self, id: &str) -> Option<&crate::Component>;
+}
+
+/// What a reader works with.
+pub(crate) struct Input<'a> {
+    /// The whole reply so far. A reader keeps its own offset into it.
+    pub text: &'a str,
+    /// Whether no more text will come.
+    pub ended: bool,
+    pub catalogs: &'a Catalogs,
+    pub screen: &'a mut dyn Screen,
+    pub notes: &'a mut Vec<Note>,
+}
+
+/// What a reader found next.
+pub(crate) enum Step {
+    Statement(Statement),
+    /// More text is needed. Never the answer once the input has ended.
+    Wait,
+    /// The block is over, and prose goes on at `resume`.
+    End {
+        resume: usize,
+        cut_off: bool,
+    },
+}
+
+/// Reads one block. It resumes where it stopped, so that a stream costs what the whole text does.
+#[derive(Debug, Clone)]
+pub(crate) enum Reader {
+    Express(express::Reader),
+}
+
+impl Reader {
+    pub fn new(opening: &Opening) -> Self {
+        match opening.format {
+            Format::Express => Self::Express(express::Reader::new(opening)),
+        }
+    }
+
+    pub fn next(&mut self, input: &mut Input) -> Step {
+        match self {
+            Self::Express(reader) => reader.next(input),
+        }
+    }
+
+    /// The statements still being written that have something new to show and that `pace` affords,
+    /// inner ones first. Each is given by [`Reader::next`] in the end, under the same name.
+    pub fn drafts(&mut self, input: &Input, pace: &mut Pace) -> Vec<Statement> {
+        match self {
+            Self::Express(reader) => reader.draft(input, pace).into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A quoted string, read as it arrives.
+
+use super::{Input, Sniff};
+use crate::diagnostic::{Code, Diagnostic};
+
+/// Whether a string is missing its closing quote, given its text so far and the line after it.
+/// The flag says that the line has arrived in full.
+pub(super) type Unclosed = fn(&str, &str, bool) -> Sniff;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quote {
+    Double,
+    Triple,
+    /// Single or curly quotes, which are a repair. It holds the characters that may close the string.
+    Other(&'static [char]),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct OpenString {
+    pub at: usize,
+    pub text: String,
+    quote: Quote,
+    raw: bool,
+    /// Inside a quotation whose quotes were not escaped.
+    quoting: bool,
+}
+
+pub(super) enum Progress {
+    Wait,
+    Closed,
+    /// It had no closing quote, and was ended where the next statement starts.
+    Guessed,
+}
+
+impl OpenString {
+    pub fn new(at: usize, quote: Quote, raw: bool) -> Self {
+        Self { at, text: String::new(), quote, raw, quoting: false }
+    }
+
+    pub fn read(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Progress {
+        loop {
+            let rest = &input.text[*cursor..];
+            let stop = match self.quote {
+                Quote::Other(closers) => rest.find(|c| c == '\\' || c == '\n' || closers.contains(&c)),
+                _ => memchr::memchr3(b'"', b'\\', b'\n', rest.as_bytes()),
+            };
+            let (plain, rest) = rest.split_at(stop.unwrap_or(rest.len()));
+            self.text.push_str(plain);
+            *cursor += plain.len();
+            let progress = match rest.chars().next() {
+                None => Some(Progress::Wait),
+                Some('\\') => self.escape(cursor, rest),
+                Some('\n') => self.newline(cursor, input, unclosed),
+                Some(quote) => self.quote(cursor, input, quote),
+            };
+            if let Some(progress) = progress {
+                return progress;
+            }
+        }
+    }
+
+    fn keep(&mut self, cursor: &mut usize, character: char, width: usize) -> Option<Progress> {
+        self.text.push(character);
+        *cursor += width;
+        None
+    }
+
+    fn escape(&mut self, cursor: &mut usize, rest: &str) -> Option<Progress> {
+        match rest.as_bytes().get(1) {
+            _ if self.raw => self.keep(cursor, '\\', 1),
+            None => Some(Progress::Wait),
+            Some(b'n') => self.keep(cursor, '\n', 2),
+            Some(b'r') => self.keep(cursor, '\r', 2),
+            Some(b't') => self.keep(cursor, '\t', 2),
+            Some(same @ (b'\\' | b'"')) => self.keep(cursor, char::from(*same), 2),
+            Some(b'\'') if matches!(self.quote, Quote::Other(_)) => self.keep(cursor, '\'', 2),
+            Some(_) => self.keep(cursor, '\\', 1),
+        }
+    }
+
+    fn newline(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Option<Progress> {
+        let after = &input.text[*cursor + 1..];
+        let window = &after[..after.floor_char_boundary(160)];
+        let line = window.split('\n').next().unwrap_or_default();
+        let verdict = match self.quote {
+            Quote::Triple => Some(false),
+            Quote::Double => unclosed(&self.text, line, input.ended || line.len() < after.len()),
+            Quote::Other(_) => Some(true),
+        };
+        match verdict {
+            None => return Some(Progress::Wait),
+            Some(false) => return self.keep(cursor, '\n', 1),
+            Some(true) => {}
+        }
+        // Brackets at the end of the line that the text did not open belong to the statement.
+        let count = |brackets: [char; 3]| self.text.matches(brackets).count();
+        let surplus = count([')', ']', '}']).saturating_sub(count(['(', '[', '{']));
+        let trailing = self.text.len() - self.text.trim_end_matches([')', ']', '}']).len();
+        *cursor -= surplus.min(trailing);
+        self.text.truncate(self.text.len() - surplus.min(trailing));
+        let note = Diagnostic::repair(Code::Syntax, "this string has no closing quote", "End it with \".");
+        input.notes.push((self.at, note));
+        Some(Progress::Guessed)
+    }
+
+    fn quote(&mut self, cursor: &mut usize, input: &mut Input, quote: char) -> Option<Progress> {
+        let rest = &input.text[*cursor..];
+        let width = quote.len_utf8();
+        if self.quote == Quote::Triple {
+            // Quotes at the very end of the text run into the closing ones.
+            let run = rest.bytes().take(4).take_while(|byte| *byte == b'"').count();
+            return match run {
+                ..4 if run == rest.len() && !input.ended => Some(Progress::Wait),
+                3 => {
+                    *cursor += 3;
+                    Some(Progress::Closed)
+                }
+                _ => self.keep(cursor, '"', 1),
+            };
+        }
+        let next = rest[width..].chars().next();
+        if next.is_none() && !input.ended {
+            return Some(Progress::Wait);
+        }
+        // Nothing valid has a word straight after a closing quote.
+        let before_word = next.is_some_and(char::is_alphanumeric);
+        if std::mem::take(&mut self.quoting) || before_word && self.quote != Quote::Double {
+            return self.keep(cursor, quote, width);
+        }
+        if before_word {
+            self.quoting = true;
+            let note =
+                Diagnostic::repair(Code::Syntax, "a quote inside a string is not escaped", "Write \\\".");
+            input.notes.push((*cursor, note));
+            return self.keep(cursor, quote, width);
+        }
+        *cursor += width;
+        Some(Progress::Closed)
+    }
+}
