@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use weft_ui::dialect::Wire;
 use weft_ui::limits;
-use weft_ui::validate::{Options, check_text};
+use weft_ui::validate::{Options, Sender, check_text};
 
 use crate::catalogs::CatalogArgs;
 use crate::input::Input;
@@ -22,13 +22,17 @@ pub struct Args {
     /// Accept only this dialect: 1.0, v1.0, 0.9.1, 0.9 or 0.8 [default: the one that each message names]
     #[arg(long, value_name = "W")]
     wire: Option<Wire>,
+    /// Accept only this side's messages [default: both]
+    #[arg(long, value_name = "SIDE", value_parser = ["agent", "renderer"])]
+    from: Option<String>,
     /// Print each fault as a line of JSON on standard output
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let options = Options { schema_only: args.schema_only, wire: args.wire };
+    let sender = args.from.map(|side| if side == "agent" { Sender::Agent } else { Sender::Renderer });
+    let options = Options { schema_only: args.schema_only, wire: args.wire, sender };
     let verdict = check_text(&args.input.text()?, &args.catalogs.load()?, options);
     let mut report = Report::new(args.input.name());
     for diagnostic in &verdict.diagnostics {

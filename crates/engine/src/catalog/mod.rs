@@ -169,6 +169,11 @@ impl ComponentType {
         self.holds_children
     }
 
+    /// Whether its schema is no more than a list of properties.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.record.is_some()
+    }
+
     /// One property by name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)

@@ -26,6 +26,9 @@ use crate::diagnostic::{Code, Diagnostic};
 /// The key in a surface's `metadata.extensions` that carries a 0.9 `theme` or 0.8 `styles`.
 pub const THEME: &str = "theme";
 
+/// Ends an id that had to be spelled differently for 0.8, and comes off again when an action names it.
+const ALIAS: &str = "__id";
+
 /// Says that `wire` cannot express `what`, and what happens `instead`.
 fn lost(wire: Wire, what: &str, instead: &str) -> Diagnostic {
     Diagnostic::warning(Code::Untranslatable, format!("A2UI {wire} has no {what}"), instead)

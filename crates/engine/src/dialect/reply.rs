@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::fields::{self, Fields, object};
-use super::{Wire, lost};
+use super::{ALIAS, Wire, lost};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::protocol::{Action, RendererError, RendererMessage};
 
@@ -24,6 +24,11 @@ pub fn read_reply(value: Value) -> Result<RendererMessage, Diagnostic> {
         "callAgentFunction" => body.request().map(RendererMessage::CallAgentFunction),
         "rendererFunctionResponse" => body.response().map(RendererMessage::RendererFunctionResponse),
         "error" => error(body).map(RendererMessage::Error),
+        "userAction" => action(body).map(|mut action| {
+            let source = &mut action.source_component_id;
+            source.truncate(source.strip_suffix(ALIAS).map_or(source.len(), str::len));
+            RendererMessage::Action(action)
+        }),
         _ => action(body).map(RendererMessage::Action),
     };
     message.map_err(|fault| fault.under(&format!("/{key}")))

@@ -156,6 +156,7 @@ impl Checker<'_> {
             self.form(&HEAD, entry);
         }
         match kind.map(|kind| self.rules.resolver.component_named(kind, catalog_id)) {
+            Some(Ok((_, kind))) if id.is_none() && !kind.is_plain() => {}
             Some(Ok(declared)) => self.rules.component(declared, id.unwrap_or_default(), properties),
             Some(Err(fault)) => self.rules.fail(|| fault),
             None => {}

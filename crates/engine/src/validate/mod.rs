@@ -15,7 +15,7 @@ pub use self::definition::check_catalog;
 use self::form::Checker;
 use self::stream::Stream;
 use crate::catalog::{Validator as Rules, field};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::dialect::{self, Wire};
 use crate::{Catalogs, limits};
 
@@ -26,6 +26,16 @@ pub struct Options {
     pub schema_only: bool,
     /// The only dialect to accept. Without one, each message is held to the dialect that it names.
     pub wire: Option<Wire>,
+    /// The only side whose messages to accept. Without one, both.
+    pub sender: Option<Sender>,
+}
+
+/// Who sends a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the protocol's own names")]
+pub enum Sender {
+    Agent,
+    Renderer,
 }
 
 /// Checks a stream of messages, one at a time.
@@ -61,6 +71,13 @@ impl<'a> Validator<'a> {
     /// The faults of the next message, with paths from its top.
     pub fn check(&mut self, message: &Value) -> Vec<Diagnostic> {
         self.stream.count += 1;
+        if let Some(sender) = self.options.sender
+            && dialect::is_reply(message) != (sender == Sender::Renderer)
+        {
+            let side = if sender == Sender::Renderer { "a renderer" } else { "an agent" };
+            let problem = format!("this is not a message that {side} sends");
+            return vec![Diagnostic::fault(Code::InvalidMessage, problem, "Send it the other way.")];
+        }
         let envelope = match envelope::open(message, self.options.wire) {
             Ok(envelope) => envelope,
             Err(fault) => return vec![fault],

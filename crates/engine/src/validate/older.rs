@@ -39,6 +39,10 @@ impl Checker<'_> {
         // A date field of 0.8 becomes another component, with a label that this one never had.
         let recast = component.kind == "DateTimeInput" && entry["component"].get("TextField").is_some();
         if faults.is_empty() && wire < Wire::Draft && !recast {
+            if entry["component"].get("MultipleChoice").is_some() {
+                // The catalog of 0.8 has these, though the writer avoids them.
+                component.properties.retain(|(name, _)| name != "displayStyle" && name != "filterable");
+            }
             let hint = "Leave it out, or use 1.0.";
             let newer = dialect::newer_than(wire, resolver, &component).into_iter();
             faults.extend(newer.map(|loss| Diagnostic {

@@ -141,7 +141,7 @@ fn a_surface_survives_the_way_through_0_8() {
              "action": {"event": {"name": "hire", "context": {"hours": 2, "day": {"@path": "/day"}}}}},
             {"id": "name", "component": "Text", "text": {"@path": "name"}},
             {"id": "pick", "component": "ChoicePicker", "options": [{"label": "Monday", "value": "mon"}],
-             "value": {"@path": "/day"}, "variant": "mutuallyExclusive", "displayStyle": "chips"},
+             "value": {"@path": "/day"}, "variant": "mutuallyExclusive"},
         ]),
         json!({"day": ["mon"], "boats": [{"name": "Tern", "seats": [{"n": 1}, {"n": 2}]}]}),
     );
@@ -176,4 +176,25 @@ fn a_0_8_stream_names_no_child_before_it_arrives_and_says_a_loss_once() {
     );
     assert_eq!(old[1]["beginRendering"]["root"], "root");
     assert_eq!(losses, ["A2UI 0.8 has no `placeholder` on TextField, which `field` uses"]);
+}
+
+#[test]
+fn in_0_8_no_text_or_option_equals_an_id() {
+    let components = json!([
+        {"id": "root", "component": "Column", "children": ["send", "Tern"]},
+        {"id": "send", "component": "Button", "child": "glyph", "action": {"event": {"name": "send"}}},
+        {"id": "glyph", "component": "Icon", "name": "send"},
+        {"id": "Tern", "component": "Text", "text": "Tern"},
+    ]);
+    let later = update(json!([{"id": "Tern", "component": "Text", "text": "glyph"}]));
+    let (old, _) = write(Wire::V0_8, json!([create(components, json!({})), later]));
+    let root = &old[0]["surfaceUpdate"]["components"][0]["component"]["Column"];
+    assert_eq!(root["children"]["explicitList"], json!(["send__id", "Tern__id"]));
+    assert_eq!(
+        old[2]["surfaceUpdate"]["components"][0]["component"]["Text"]["text"]["literalString"],
+        "glyph\u{200b}"
+    );
+
+    let click = json!({"userAction": {"name": "send", "surfaceId": "s", "sourceComponentId": "send__id"}});
+    assert_eq!(json!(read_reply(click).unwrap())["action"]["sourceComponentId"], "send");
 }

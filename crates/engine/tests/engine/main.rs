@@ -13,3 +13,4 @@ mod shared;
 mod streaming;
 #[cfg(feature = "icu")]
 mod to_basic;
+mod validate;

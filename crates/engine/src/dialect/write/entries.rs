@@ -19,7 +19,7 @@ pub(super) fn updates(path: &str, value: &Value) -> (Vec<(String, Vec<Value>)>, 
                 entries.lose("way to delete data", "The value becomes empty text.");
                 vec![json!({"key": ".", "valueString": ""})]
             }
-            _ if is_map(value) => entries.members(&path, value, true),
+            _ if is_map(value) => entries.members(&path, value),
             _ => vec![entries.scalar(".", value)],
         };
         updates.push((if path.is_empty() { "/".into() } else { path }, contents));
@@ -31,6 +31,11 @@ pub(super) fn updates(path: &str, value: &Value) -> (Vec<(String, Vec<Value>)>, 
 /// renderers of 0.8 make one from JSON text.
 fn is_map(value: &Value) -> bool {
     value.is_object() || value.as_array().is_some_and(|items| !items.iter().all(Value::is_string))
+}
+
+fn children(map: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let keyed = map.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value));
+    keyed.chain(map.as_array().into_iter().flatten().enumerate().map(|(at, value)| (at.to_string(), value)))
 }
 
 struct Entries<'a> {
@@ -47,26 +52,23 @@ impl<'a> Entries<'a> {
         }
     }
 
-    fn members(&mut self, path: &str, map: &'a Value, may_nest: bool) -> Vec<Value> {
-        let keyed = map.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value));
-        let counted =
-            map.as_array().into_iter().flatten().enumerate().map(|(at, value)| (at.to_string(), value));
+    fn members(&mut self, path: &str, map: &'a Value) -> Vec<Value> {
         let mut entries = Vec::new();
-        for (key, value) in keyed.chain(counted).filter(|(_, value)| !value.is_null()) {
+        for (key, value) in children(map).filter(|(_, value)| !value.is_null()) {
             if key.contains(['.', '/', '[']) {
                 self.lose("keys with `.`, `/` or `[` in them", "The renderer reads such a key as a path.");
             }
-            let inner = || format!("{path}/{}", data::escape(&key));
-            match (is_map(value), may_nest) {
-                (true, true) => {
-                    entries.push(json!({"key": key, "valueMap": self.members(&inner(), value, false)}))
-                }
-                (true, false) => {
-                    // Holding its place keeps the order of a list's items.
-                    entries.push(json!({"key": key, "valueString": ""}));
-                    self.deeper.push_back((inner(), value));
-                }
-                (false, _) => entries.push(self.scalar(&key, value)),
+            if !is_map(value) {
+                entries.push(self.scalar(&key, value));
+                continue;
+            }
+            let inner = format!("{path}/{}", data::escape(&key));
+            if children(value).any(|(_, value)| is_map(value)) {
+                // Holding its place keeps the order of a list's items.
+                entries.push(json!({"key": key, "valueMap": []}));
+                self.deeper.push_back((inner, value));
+            } else {
+                entries.push(json!({"key": key, "valueMap": self.members(&inner, value)}));
             }
         }
         entries

@@ -3,6 +3,7 @@
 mod entries;
 mod flat;
 mod heading;
+mod ids;
 mod nested;
 mod pieces;
 mod subtrees;
@@ -40,6 +41,7 @@ struct Target {
     /// The `beginRendering` of 0.8, which waits for the root.
     begin: Option<Value>,
     subtrees: Subtrees,
+    ids: ids::Ids,
 }
 
 /// One message on its way out. It serializes as the JSON to send.
@@ -327,9 +329,13 @@ impl<'a> Job<'a, '_> {
             }
         }
         if !entries.is_empty() {
+            let mut entries = entries.into();
+            self.target
+                .ids
+                .settle(&mut entries, resolver.default.is_some_and(|catalog| catalog.id() == BASIC_ID));
             self.send(
                 "surfaceUpdate",
-                object([("surfaceId", self.surface_id.into()), ("components", entries.into())]),
+                object([("surfaceId", self.surface_id.into()), ("components", entries)]),
             );
         }
         if let Some(begin) = self.target.begin.take_if(|_| has_root) {

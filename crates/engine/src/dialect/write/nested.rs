@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::ids::mark;
 use super::{Lowering, heading};
 use crate::Component;
 use crate::catalog::Shape;
@@ -27,7 +28,7 @@ const GLYPHS: [(&str, &str); 11] = [
 impl Lowering<'_> {
     /// `repeated` says that the component is inside a template.
     pub(super) fn nested(&mut self, mut component: Component, repeated: bool) -> Value {
-        let mut entry = json!({"id": component.id});
+        let mut entry = json!({"id": mark(component.id.as_str().into())});
         if let Some(weight) = component.remove("weight") {
             entry["weight"] = weight;
         }
@@ -65,9 +66,12 @@ impl Lowering<'_> {
         }
         let dynamic = matches!(shape, Shape::Dynamic(_));
         match (shape.of(&value), value) {
-            (Shape::Children, Value::Array(ids)) => json!({"explicitList": ids}),
+            (Shape::Child, id @ Value::String(_)) => mark(id),
+            (Shape::Children, Value::Array(ids)) => {
+                object([("explicitList", ids.into_iter().map(mark).collect())])
+            }
             (Shape::Children, template) => {
-                json!({"template": {"componentId": template["componentId"], "dataBinding": template["path"]}})
+                json!({"template": {"componentId": mark(template["componentId"].clone()), "dataBinding": template["path"]}})
             }
             (Shape::Action, action) => self.action(&action, repeated),
             (Shape::Any, action) if action["event"]["name"].is_string() => self.action(&action, repeated),
@@ -179,7 +183,9 @@ impl Lowering<'_> {
                 if component.remove("variant").is_none_or(|variant| variant != "multipleSelection") {
                     component.set("maxAllowedSelections", 1.into());
                 }
-                renamed::rename(component, "displayStyle", "variant");
+                // The schemas and renderers of 0.8 disagree on these two, and some refuse them.
+                component.properties.retain(|(_, value)| value != "checkbox" && value != false);
+                ["displayStyle", "filterable"].into_iter().for_each(|name| self.leave_out(component, name));
                 component.kind = "MultipleChoice".into();
             }
             _ => {}
