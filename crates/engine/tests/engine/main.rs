@@ -14,3 +14,5 @@ mod streaming;
 #[cfg(feature = "icu")]
 mod to_basic;
 mod validate;
+#[cfg(feature = "icu")]
+mod surface;
