@@ -6,8 +6,11 @@ import type { NodeId, Patch } from "./patch.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
-/** An A2UI 1.0 message for the agent: `version` and one of `action`, `error`, `callAgentFunction`, `rendererFunctionResponse`. */
-export type RendererMessage = { version: "1.0" } & Record<string, unknown>;
+/**
+ * A message for the agent, in the dialect that the agent spoke. In 1.0 it has `version` and one of
+ * `action`, `error`, `callAgentFunction` and `rendererFunctionResponse`.
+ */
+export type RendererMessage = Record<string, unknown>;
 
 export interface Diagnostic {
   severity: "repair" | "warning" | "fault";
@@ -114,6 +117,11 @@ interface Output extends Batch {
   deadline?: number;
 }
 
+function read(json: string): Output {
+  const [update, messages] = JSON.parse(json);
+  return { ...update, messages };
+}
+
 type Answer = { id: string; value: unknown } | { id: string; error: string };
 
 /**
@@ -155,7 +163,7 @@ export class Engine {
     this.#run((core) => core.trigger(node, handle, gesture));
   }
 
-  /** Adds a catalog, given as its JSON Schema. The basic one is built in. Throws if it cannot be loaded. */
+  /** Adds a catalog, given as its JSON Schema. The basic and extended ones are built in. Throws if it cannot be loaded. */
   addCatalog(catalog: string | object): void {
     this.#core.addCatalog(typeof catalog === "string" ? catalog : JSON.stringify(catalog));
   }
@@ -200,10 +208,10 @@ export class Engine {
   /** Functions that answer at once are folded into the same batch, so no half-made value is drawn. */
   #run(step: (core: Core) => string): void {
     this.#core.setTime(Date.now());
-    let output: Output = JSON.parse(step(this.#core));
+    let output = read(step(this.#core));
     let { patches, messages, diagnostics, edits, open } = output;
     for (let answers = this.#serve(output); answers.length > 0; answers = this.#serve(output)) {
-      output = JSON.parse(this.#core.answer(JSON.stringify(answers)));
+      output = read(this.#core.answer(JSON.stringify(answers)));
       patches = patches.concat(output.patches);
       messages = messages.concat(output.messages);
       diagnostics = diagnostics.concat(output.diagnostics);

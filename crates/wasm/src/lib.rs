@@ -1,6 +1,8 @@
 //! The engine for JavaScript: JSON text in, JSON text out. Each feature is one module, typed in web/src.
 #![cfg(target_family = "wasm")]
 
+#[cfg(feature = "compiler")]
+mod compiler;
 #[cfg(feature = "renderer")]
 mod renderer;
 

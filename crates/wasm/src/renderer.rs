@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
+use weft_ui::dialect::{Reader, Reading};
 use weft_ui::locale::{Locale, Named, NumberStyle, Width};
 use weft_ui::protocol::{FunctionResponse, Outcome, data};
+use weft_ui::surface::Update;
 use weft_ui::{Catalog, Catalogs, Surfaces};
 
 use crate::json;
@@ -59,7 +61,10 @@ pub fn markdown(text: &str) -> String {
 }
 
 #[wasm_bindgen]
-pub struct Core(Surfaces);
+pub struct Core {
+    surfaces: Surfaces,
+    reader: Reader,
+}
 
 #[wasm_bindgen]
 impl Core {
@@ -69,36 +74,31 @@ impl Core {
         if let Some(ms) = timeout_ms {
             surfaces.set_timeout(ms as i64);
         }
-        Self(surfaces)
+        Self { surfaces, reader: Reader::default() }
     }
 
     #[wasm_bindgen(js_name = setTime)]
     pub fn set_time(&mut self, unix_ms: f64) {
-        self.0.set_time(unix_ms as i64);
+        self.surfaces.set_time(unix_ms as i64);
     }
 
-    pub fn apply(&mut self, text: &str) -> Result<String, JsError> {
-        let mut messages = Vec::<weft_ui::Message>::new();
-        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
-            let value = value?;
-            let list = value.get("messages").unwrap_or(&value);
-            for one in list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice) {
-                messages.push(serde::Deserialize::deserialize(one)?);
-            }
-        }
-        Ok(json(&self.0.apply(messages)))
+    pub fn apply(&mut self, text: &str) -> String {
+        let Reading { messages, diagnostics } = self.reader.read_text(text);
+        diagnostics.into_iter().for_each(|diagnostic| self.surfaces.report(diagnostic));
+        self.run(|surfaces| surfaces.apply(messages))
     }
 
     pub fn settle(&mut self) -> String {
-        json(&self.0.settle())
+        self.run(Surfaces::settle)
     }
 
     pub fn input(&mut self, node: u32, property: &str, value: &str) -> Result<String, JsError> {
-        Ok(json(&self.0.input(node, property, serde_json::from_str(value)?)))
+        let value = serde_json::from_str(value)?;
+        Ok(self.run(|surfaces| surfaces.input(node, property, value)))
     }
 
     pub fn trigger(&mut self, node: u32, handle: usize, gesture: bool) -> String {
-        json(&self.0.trigger(node, handle, gesture))
+        self.run(|surfaces| surfaces.trigger(node, handle, gesture))
     }
 
     /// Takes a list of `{id, value}` and `{id, error}`.
@@ -111,31 +111,45 @@ impl Core {
                 None => Outcome::Value(answer["value"].take()),
             },
         });
-        Ok(json(&self.0.answer(responses)))
+        Ok(self.run(|surfaces| surfaces.answer(responses)))
     }
 
     #[wasm_bindgen(js_name = addCatalog)]
     pub fn add_catalog(&mut self, document: &str) -> Result<(), JsError> {
-        self.0.add_catalog(Catalog::from_json(document)?.into());
+        self.surfaces.add_catalog(Catalog::from_json(document)?.into());
         Ok(())
     }
 
     #[wasm_bindgen(js_name = addFunction)]
     pub fn add_function(&mut self, name: &str, catalog_id: &str) -> String {
-        json(&self.0.implement(name, Some(catalog_id).filter(|id| !id.is_empty())))
+        self.run(|surfaces| surfaces.implement(name, Some(catalog_id).filter(|id| !id.is_empty())))
     }
 
     #[wasm_bindgen(js_name = getData)]
     pub fn get_data(&self, surface_id: &str, path: &str) -> Option<String> {
-        data::get(self.0.get(surface_id)?.data(), path).map(json)
+        data::get(self.surfaces.get(surface_id)?.data(), path).map(json)
     }
 
     pub fn capabilities(&self, inline: bool) -> String {
-        json(&self.0.capabilities(inline))
+        json(&self.surfaces.capabilities(inline))
     }
 
     #[wasm_bindgen(js_name = dataModel)]
     pub fn data_model(&self) -> String {
-        json(&self.0.data_model().unwrap_or_default())
+        json(&self.surfaces.data_model().unwrap_or_default())
+    }
+}
+
+impl Core {
+    /// Gives `[update, messages]`, with the messages in the dialect of the agent that they answer.
+    fn run(&mut self, step: impl FnOnce(&mut Surfaces) -> Update) -> String {
+        let mut update = step(&mut self.surfaces);
+        let mut messages = Vec::new();
+        for message in &update.messages {
+            let (written, diagnostics) = self.reader.answer(message);
+            messages.extend(written);
+            update.diagnostics.extend(diagnostics);
+        }
+        json(&(update, messages))
     }
 }

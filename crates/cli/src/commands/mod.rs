@@ -4,6 +4,7 @@ mod compile;
 mod convert;
 mod decompile;
 mod prompt;
+mod render;
 mod validate;
 
 use std::process::ExitCode;
@@ -20,6 +21,8 @@ pub enum Command {
     Convert(convert::Args),
     /// Check messages or a catalog strictly, and list every fault
     Validate(validate::Args),
+    /// Show what a user would see of a reply or of messages
+    Render(render::Args),
 }
 
 impl Command {
@@ -30,6 +33,7 @@ impl Command {
             Self::Prompt(args) => prompt::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Validate(args) => validate::run(args),
+            Self::Render(args) => render::run(args),
         }
     }
 }

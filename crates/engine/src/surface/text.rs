@@ -64,7 +64,11 @@ impl Surface {
         }
         match value {
             Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => {
-                items.iter().flat_map(|item| self.value_lines(item)).collect()
+                let keys = |item: &Value| item.as_object().map(|it| it.keys().cloned().collect::<Vec<_>>());
+                let is_table = items.iter().all(|item| keys(item) == keys(&items[0]))
+                    && items[0].as_object().is_some_and(|it| !it.values().any(Value::is_object));
+                let head = keys(&items[0]).filter(|_| is_table).map(|keys| keys.join(" | "));
+                head.into_iter().chain(items.iter().flat_map(|item| self.value_lines(item))).collect()
             }
             Value::Array(items) => vec![items.iter().cloned().map(text).collect::<Vec<_>>().join(", ")],
             Value::Object(fields) if !fields.contains_key("@action") => {
@@ -104,13 +108,10 @@ impl Reading<'_> {
         let definition = self.definition;
         let kind = definition.component.kind.as_str();
         let spoken = text(self.take(key::ACCESSIBILITY)["label"].clone());
-        if let Some(input) = definition.fields.iter().find(|field| field.input)
-            && definition.children.is_empty()
-            && self.props.iter().all(|(name, _)| {
-                name == "options"
-                    || !matches!(self.shape(name).literal(), Shape::List(_))
-                    || *name == input.name
-            })
+        let checkable = definition.kind().is_some_and(|kind| kind.checkable);
+        let input = definition.fields.iter().find(|field| field.input);
+        if let Some(input) =
+            input.filter(|_| (checkable || definition.obscured) && definition.children.is_empty())
         {
             return self.input(&input.name, spoken);
         }
@@ -118,26 +119,28 @@ impl Reading<'_> {
         let content = self.content();
         let has_children = !definition.children.is_empty();
         let acts = definition.fields.iter().any(|field| *self.shape(&field.name) == Shape::Action);
-        let mut parts: Vec<_> = content.iter().map(|(_, value)| self.surface.value_lines(value)).collect();
+        let parts = || content.iter().map(|(name, value)| (name.as_str(), self.surface.value_lines(value)));
         match &content[..] {
-            [(_, _)] | [] if acts && parts.concat().len() <= 2 => {
-                vec![format!("[ {} ]", if spoken.is_empty() { parts.concat().join(" ") } else { spoken })]
+            [_] | [] if acts => {
+                let label: Lines = parts().flat_map(|(_, lines)| lines).collect();
+                vec![format!("[ {} ]", if spoken.is_empty() { label.join(" ") } else { spoken })]
             }
             [(name, Value::String(source))] if name == "text" || name == "content" => {
                 blocks(&markdown::parse(source))
             }
             [(_, value)] if has_children => match self.surface.children(value) {
-                Some(children) if across && children.iter().all(|lines| lines.len() == 1) => {
-                    vec![children.concat().join("  ")]
+                Some(children) if value.get("@node").is_some() => indent("│ ", children.concat()),
+                Some(children) if across && children.iter().all(fits_a_cell) => {
+                    vec![children.iter().map(|lines| lines.join(" ")).collect::<Vec<_>>().join("  ")]
                 }
-                _ if value.get("@node").is_some() => indent("│ ", parts.remove(0)),
-                _ => parts.remove(0),
+                Some(children) => children.concat(),
+                None => self.surface.value_lines(value),
             },
             [] if definition.kind().is_some_and(|it| it.properties.iter().all(|it| !it.required)) => {
                 vec![if kind == "Divider" { "────".into() } else { format!("<{kind}>") }]
             }
             [] => Lines::new(),
-            _ => described(kind, content.iter().map(|(name, _)| name.as_str()).zip(parts)),
+            _ => described(kind, parts()),
         }
     }
 
@@ -191,6 +194,10 @@ fn described<'a>(kind: &str, properties: impl Iterator<Item = (&'a str, Lines)>)
         lines.extend(indent("    ", below));
     }
     lines
+}
+
+fn fits_a_cell(lines: &Lines) -> bool {
+    lines.len() == 1 || lines.iter().map(String::len).sum::<usize>() <= 48 && !lines.concat().contains('│')
 }
 
 fn split(value: Value) -> Lines {

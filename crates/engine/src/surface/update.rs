@@ -108,7 +108,8 @@ pub struct HostCall {
 pub struct Update {
     /// For the view, in order.
     pub patches: Vec<Patch>,
-    /// For the agent, in order.
+    /// For the agent, in order. They are not part of the JSON form, since they may need a dialect.
+    #[serde(skip)]
     pub messages: Vec<RendererMessage>,
     /// What was mended or left out. The agent is told of each fault in `messages`.
     pub diagnostics: Vec<Diagnostic>,

@@ -33,7 +33,8 @@ fn reply(request: &Value, value: Value) -> Message {
 }
 
 fn answer(screen: &mut Screen, update: &Update, value: Value) -> Update {
-    let response = FunctionResponse { function_call_id: update.calls[0].id.clone(), outcome: Outcome::Value(value) };
+    let response =
+        FunctionResponse { function_call_id: update.calls[0].id.clone(), outcome: Outcome::Value(value) };
     screen.run(|surfaces| surfaces.answer([response]))
 }
 
@@ -44,7 +45,8 @@ fn ask(screen: &mut Screen, function: Value) -> Update {
 #[test]
 fn a_function_that_the_renderer_lacks_goes_to_the_agent_and_a_stale_answer_is_dropped() {
     let mut screen = shop();
-    let update = screen.create(BASIC_ID, json!([text("root", ours("price", bind("/item")))]), json!({"item": "tea"}));
+    let update =
+        screen.create(BASIC_ID, json!([text("root", ours("price", bind("/item")))]), json!({"item": "tea"}));
     let first = sent(&update, "callAgentFunction");
     assert_eq!(first["callFunction"], ours("price", "tea".into()));
     let update = screen.apply([data("/item", "jam".into())]);
@@ -71,12 +73,18 @@ fn a_call_times_out_by_the_hosts_clock() {
 fn an_action_waits_for_its_calls_and_sends_the_data_of_its_moment() {
     let mut screen = shop();
     screen.surfaces.implement("locate", None);
-    let go = button("root", json!({"event": {"name": "go", "context": {"at": ours("locate", 1.into()), "n": bind("/n")}}}));
+    let go = button(
+        "root",
+        json!({"event": {"name": "go", "context": {"at": ours("locate", 1.into()), "n": bind("/n")}}}),
+    );
     screen.create(BASIC_ID, json!([go, text("label", "Go")]), json!({"n": 1}));
     let pressed = screen.press("root");
     let forged = reply(&json!({"functionCallId": pressed.calls[0].id}), "elsewhere".into());
     assert_eq!(screen.apply([data("/n", 2.into()), forged]).messages, []);
-    assert_eq!(json!(action(&answer(&mut screen, &pressed, "home".into())).context), json!({"at": "home", "n": 1}));
+    assert_eq!(
+        json!(action(&answer(&mut screen, &pressed, "home".into())).context),
+        json!({"at": "home", "n": 1})
+    );
     let pressed = screen.press("root");
     let deleted = screen.apply([message("deleteSurface", json!({"surfaceId": "s"}))]);
     assert_eq!(deleted.cancelled, [pressed.calls[0].id.clone()]);
@@ -95,9 +103,19 @@ fn the_agent_calls_only_what_allows_it_at_any_depth() {
     assert_eq!(response, json!({"functionCallId": "q", "value": "pong"}));
     let open = with(call("openUrl", json!({"url": "https://example.org"})), "catalogId", BASIC_ID.into());
     let wrong_argument = with(ours("ping", 1.into()), "args", json!({"off": 1}));
-    for refused in [ours("price", 1.into()), ours("ping", json!([ours("price", 1.into())])), ours("ping", open), ours("nothing", 1.into()), wrong_argument] {
+    for refused in [
+        ours("price", 1.into()),
+        ours("ping", json!([ours("price", 1.into())])),
+        ours("ping", open),
+        ours("nothing", 1.into()),
+        wrong_argument,
+    ] {
         let update = ask(&mut screen, refused.clone());
-        assert_eq!(sent(&update, "rendererFunctionResponse")["error"]["code"], "INVALID_FUNCTION_CALL", "{refused}");
+        assert_eq!(
+            sent(&update, "rendererFunctionResponse")["error"]["code"],
+            "INVALID_FUNCTION_CALL",
+            "{refused}"
+        );
         assert!(update.calls.is_empty() && update.open.is_empty());
     }
     let update = screen.create(BASIC_ID, json!([text("root", ours("ping", 1.into()))]), json!({}));
@@ -117,12 +135,20 @@ fn a_check_does_not_send_a_secret_to_the_agent() {
 fn parents_and_children_keep_to_their_catalog() {
     let mut screen = shop();
     let shop = |id, kind, items| json!({"id": id, "component": kind, "@catalogId": "shop", "items": items});
-    let list = json!([column("root", json!(["menu", "soup", "note"])), shop("menu", "Menu", json!(["soup", "note"])), shop("soup", "Dish", json!([])), text("note", "Hi")]);
+    let list = json!([
+        column("root", json!(["menu", "soup", "note"])),
+        shop("menu", "Menu", json!(["soup", "note"])),
+        shop("soup", "Dish", json!([])),
+        text("note", "Hi")
+    ]);
     let update = screen.create(BASIC_ID, list, json!({}));
     let errors: Value = update.messages.iter().map(|error| json!(error)["error"]["code"].take()).collect();
     assert_eq!(errors, json!(["UNALLOWED_CHILD", "UNALLOWED_PARENT"]));
     let menu = json!({"id": "menu", "component": "Menu", "items": [{"id": "soup", "component": "Dish", "items": []}]});
     assert_eq!(screen.tree()["children"], json!([menu, text("note", "Hi")]));
-    assert_eq!(screen.surfaces.capabilities(false), json!({"1.0": {"supportedCatalogIds": [BASIC_ID, "shop"]}}));
+    assert_eq!(
+        screen.surfaces.capabilities(false),
+        json!({"1.0": {"supportedCatalogIds": [BASIC_ID, "shop"]}})
+    );
     assert_eq!(screen.surfaces.capabilities(true)["1.0"]["inlineCatalogs"][0]["catalogId"], "shop");
 }

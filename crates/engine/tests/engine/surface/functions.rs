@@ -15,7 +15,8 @@ fn template(source: &str) -> (Value, Vec<Code>) {
 
 #[test]
 fn formats_follow_the_locale() {
-    let cases: Vec<(String, String, Value, String)> = serde_json::from_str(include_str!("formats.json")).unwrap();
+    let cases: Vec<(String, String, Value, String)> =
+        serde_json::from_str(include_str!("formats.json")).unwrap();
     for (locale, name, args, expected) in cases {
         assert_eq!(shown(&locale, call(&name, args.clone())).0, expected, "{locale} {name} {args}");
     }
@@ -63,8 +64,11 @@ fn validators_pass_and_fail() {
         ("not", json!({}), json!("yes"), json!({"valid": true})),
     ] {
         let condition = call(name, with(args, "value", bind("/v")));
-        let both = [("and", true), ("or", false)].map(|(logic, neutral)| json!({"condition": call(logic, json!({"values": [condition, neutral]}))}));
-        let mut screen = Screen::new(json!([with(field("root", "/v"), "@checks", json!(both))]), json!({"v": good}));
+        let both = [("and", true), ("or", false)].map(
+            |(logic, neutral)| json!({"condition": call(logic, json!({"values": [condition, neutral]}))}),
+        );
+        let mut screen =
+            Screen::new(json!([with(field("root", "/v"), "@checks", json!(both))]), json!({"v": good}));
         assert_eq!(screen.props("root")["@checks"], json!([]), "{name} {good}");
         screen.input("root", bad.clone());
         assert_eq!(screen.props("root")["@checks"].as_array().unwrap().len(), 2, "{name} {bad}");

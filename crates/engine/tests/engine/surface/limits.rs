@@ -4,7 +4,11 @@ use super::*;
 
 /// Shows `list`, whose top is `bad`, between two texts.
 fn beside_good(mut list: Vec<Value>, model: Value) -> (Screen, Vec<Code>) {
-    list.extend([column("root", json!(["above", "bad", "below"])), text("above", "Above"), text("below", "Below")]);
+    list.extend([
+        column("root", json!(["above", "bad", "below"])),
+        text("above", "Above"),
+        text("below", "Below"),
+    ]);
     let mut screen = Screen::empty(Catalogs::default(), "en");
     let update = screen.create(BASIC_ID, list.into(), model);
     assert_eq!(update.messages.len(), update.diagnostics.len(), "the agent hears of each");
@@ -15,8 +19,14 @@ fn beside_good(mut list: Vec<Value>, model: Value) -> (Screen, Vec<Code>) {
 
 #[test]
 fn an_invalid_component_leaves_no_placeholder() {
-    assert_eq!(beside_good(vec![json!({"id": "bad", "component": "Chart"})], json!({})).1, [Code::UnknownComponent]);
-    assert_eq!(beside_good(vec![json!({"id": "bad", "component": "Text"})], json!({})).1, [Code::MissingProperty]);
+    assert_eq!(
+        beside_good(vec![json!({"id": "bad", "component": "Chart"})], json!({})).1,
+        [Code::UnknownComponent]
+    );
+    assert_eq!(
+        beside_good(vec![json!({"id": "bad", "component": "Text"})], json!({})).1,
+        [Code::MissingProperty]
+    );
 }
 
 #[test]
@@ -28,21 +38,31 @@ fn cycles_are_cut() {
 
 #[test]
 fn a_tree_in_the_data_is_no_cycle() {
-    let list = json!([column("root", json!(["name", "replies"])), text("name", bind("name")), column("replies", repeat("root", "replies"))]);
-    let screen = Screen::new(list, json!({"name": "a", "replies": [{"name": "b", "replies": [{"name": "c"}]}]}));
+    let list = json!([
+        column("root", json!(["name", "replies"])),
+        text("name", bind("name")),
+        column("replies", repeat("root", "replies"))
+    ]);
+    let screen =
+        Screen::new(list, json!({"name": "a", "replies": [{"name": "b", "replies": [{"name": "c"}]}]}));
     assert_eq!(screen.text(), "a\nb\nc\n");
 }
 
 #[test]
 fn deep_nesting_is_cut() {
-    let mut list: Vec<_> = (0..2_000).map(|n| column(&format!("c{n}"), json!([format!("c{}", n + 1)]))).collect();
+    let mut list: Vec<_> =
+        (0..2_000).map(|n| column(&format!("c{n}"), json!([format!("c{}", n + 1)]))).collect();
     list.push(column("bad", json!(["c0"])));
     assert_eq!(beside_good(list, json!({})).1, [Code::Limit]);
 }
 
 #[test]
 fn a_template_that_blows_up_is_left_out_until_its_data_shrinks() {
-    let list = vec![column("bad", repeat("row", "/rows")), column("row", repeat("cell", "/rows")), text("cell", bind("/long"))];
+    let list = vec![
+        column("bad", repeat("row", "/rows")),
+        column("row", repeat("cell", "/rows")),
+        text("cell", bind("/long")),
+    ];
     let (mut screen, codes) = beside_good(list, json!({"rows": vec![0; 1_000], "long": "x".repeat(10_000)}));
     assert_eq!(codes, [Code::Limit]);
     screen.apply([data("/rows", json!([0])), data("/long", "Short".into())]);
@@ -52,7 +72,8 @@ fn a_template_that_blows_up_is_left_out_until_its_data_shrinks() {
 #[test]
 fn components_that_double_at_every_level_are_left_out() {
     let id = |level: usize| if level == 0 { "bad".into() } else { format!("{level:>2000}") };
-    let mut list: Vec<_> = (0..60).map(|level| column(&id(level), json!([id(level + 1), id(level + 1)]))).collect();
+    let mut list: Vec<_> =
+        (0..60).map(|level| column(&id(level), json!([id(level + 1), id(level + 1)]))).collect();
     list.push(text(&id(60), "Leaf"));
     assert_eq!(beside_good(list, json!({})).1, [Code::Limit; 2]);
 }

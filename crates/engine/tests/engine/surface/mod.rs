@@ -126,13 +126,18 @@ impl Screen {
             "open" | "close" => (self.nodes, self.root) = Default::default(),
             "root" => self.root = patch[2].clone(),
             "create" => {
-                let node = with(with(patch[4].clone(), "id", patch[2].clone()), "component", patch[3].clone());
+                let node =
+                    with(with(patch[4].clone(), "id", patch[2].clone()), "component", patch[3].clone());
                 assert!(self.nodes.insert(number(1), node).is_none());
             }
             "update" => {
                 let node = self.nodes.get_mut(&number(1)).unwrap().as_object_mut().unwrap();
                 for (name, value) in patch[2].as_object().unwrap() {
-                    let before = if value.is_null() { node.remove(name) } else { node.insert(name.clone(), value.clone()) };
+                    let before = if value.is_null() {
+                        node.remove(name)
+                    } else {
+                        node.insert(name.clone(), value.clone())
+                    };
                     assert_ne!(before.unwrap_or_default(), *value, "{name} did not change");
                 }
             }
@@ -173,9 +178,13 @@ impl Screen {
             let mut take = |id: &Value| expand(&nodes.remove(&id.as_u64().unwrap()).unwrap(), nodes);
             match value {
                 _ if value["@node"].is_u64() => take(&value["@node"]),
-                _ if value["@nodes"].is_array() => value["@nodes"].as_array().unwrap().iter().map(take).collect(),
+                _ if value["@nodes"].is_array() => {
+                    value["@nodes"].as_array().unwrap().iter().map(take).collect()
+                }
                 Value::Array(items) => items.iter().map(|item| expand(item, nodes)).collect(),
-                Value::Object(fields) => fields.iter().map(|(name, value)| (name, expand(value, nodes))).collect(),
+                Value::Object(fields) => {
+                    fields.iter().map(|(name, value)| (name, expand(value, nodes))).collect()
+                }
                 other => other.clone(),
             }
         }

@@ -4,7 +4,10 @@ use super::*;
 
 fn rows(count: usize) -> Screen {
     let items: Value = (0..count).map(|n| json!({"name": format!("n{n}")})).collect();
-    Screen::new(json!([column("root", repeat("row", "/rows")), text("row", bind("name"))]), json!({"rows": items}))
+    Screen::new(
+        json!([column("root", repeat("row", "/rows")), text("row", bind("name"))]),
+        json!({"rows": items}),
+    )
 }
 
 #[test]
@@ -56,9 +59,18 @@ fn a_field_keeps_its_node_wherever_it_moves() {
 
 #[test]
 fn input_in_nested_templates_has_an_absolute_path() {
-    let go = button("go", json!({"event": {"name": "water", "context": {"plant": bind("name"), "@@id": call("@index", json!({"offset": 1}))}}}));
-    let list = json!([column("root", repeat("bed", "/beds")), column("bed", repeat("row", "plants")),
-        column("row", json!(["name", "go"])), field("name", "name"), go, text("label", "Water")]);
+    let go = button(
+        "go",
+        json!({"event": {"name": "water", "context": {"plant": bind("name"), "@@id": call("@index", json!({"offset": 1}))}}}),
+    );
+    let list = json!([
+        column("root", repeat("bed", "/beds")),
+        column("bed", repeat("row", "plants")),
+        column("row", json!(["name", "go"])),
+        field("name", "name"),
+        go,
+        text("label", "Water")
+    ]);
     let mut screen = Screen::new(list, json!({"beds": [{"plants": [{}]}, {"plants": [{}, {}]}]}));
     assert_eq!(screen.input("name", "Pea").edits[0].path, "/beds/1/plants/1/name");
     screen.surfaces.set_time(86_400_000);
@@ -71,7 +83,8 @@ fn input_in_nested_templates_has_an_absolute_path() {
 fn a_failing_check_stops_the_action_and_a_warning_does_not() {
     let checks = json!([{"condition": call("required", json!({"value": bind("/name")})), "message": "Name?"}, {"condition": bind("/verdict")}]);
     let go = with(button("go", json!({"event": {"name": "go"}})), "@checks", checks);
-    let list = json!([column("root", json!(["name", "go"])), field("name", "/name"), go, text("label", "Go")]);
+    let list =
+        json!([column("root", json!(["name", "go"])), field("name", "/name"), go, text("label", "Go")]);
     let warning = json!({"message": "Late", "severity": "warning"});
     let mut screen = Screen::new(list, json!({"verdict": with(warning.clone(), "valid", false.into())}));
     assert_eq!(screen.props("go")["@checks"], json!([{"message": "Name?", "severity": "error"}, warning]));

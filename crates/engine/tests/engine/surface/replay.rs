@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::*;
 
 const IDS: [&str; 7] = ["root", "a", "b", "c", "d", "e", "f"];
-const PATHS: [&str; 10] = ["/x", "/list", "/list/0/x", "/list/1", "/list/2/list", "/map/k", "/map", "x", "list", ""];
+const PATHS: [&str; 10] =
+    ["/x", "/list", "/list/0/x", "/list/1", "/list/2/list", "/map/k", "/map", "x", "list", ""];
 
 fn pick(random: &mut Rng, from: &[&'static str]) -> &'static str {
     from[random.usize(..from.len())]
@@ -27,7 +28,11 @@ fn some_component(random: &mut Rng) -> Value {
     let component = match random.u8(..10) {
         0 => text(id, bind(path)),
         1 => text(id, call("formatString", json!({"value": format!("${{{path}}} ${{@index()}}")}))),
-        2 => with(field(id, path), "@checks", json!([{"condition": call("required", json!({"value": bind(path)}))}])),
+        2 => with(
+            field(id, path),
+            "@checks",
+            json!([{"condition": call("required", json!({"value": bind(path)}))}]),
+        ),
         3 => json!({"id": id, "component": "Card", "child": child}),
         4 => json!({"id": id, "component": "Tabs", "tabs": [{"title": bind(path), "child": child}]}),
         5 => json!({"id": id, "component": "Row", "children": children}),
