@@ -35,6 +35,7 @@ const bundle = (entryPoints, outdir, options) =>
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   bundle({ weft: "src/index.ts" }, "dist/site"),
+  bundle({ compiler: "src/compiler.ts" }, "dist/site"),
   bundle({ chat: "src/chat/index.ts" }, "dist/site"),
   bundle({ extended: "src/extended/index.ts" }, "dist/site", { splitting: true }),
 ]);

@@ -49,6 +49,28 @@ test("shared case: typing during an update", needsShared, async () => {
   assert.equal(await data(the.page, "/draft"), "a日本b");
 });
 
+test("shared case: a second turn edits the screen that the user is typing in", needsShared, async () => {
+  const turns = sharedCase("express-edit-second-turn.txt")
+    .join("\n")
+    .split(/(?<=<\/a2ui>)/);
+  await the.page.evaluate(`import("/compiler.js").then(async ({ Compiler, load }) => {
+    await load();
+    const compiler = new Compiler();
+    globalThis.reply = async (turn) => {
+      const draw = (events) => view.apply(events.flatMap((event) => event.message ?? []));
+      for (const chunk of turn.match(/.{1,5}/gs)) await draw(compiler.push(chunk));
+      await draw(compiler.finish());
+      await view.settle();
+    };
+  })`);
+  await the.page.evaluate(`reply(${JSON.stringify(turns[0])})`);
+  const note = the.page.getByLabel("Note for the baker");
+  await note.pressSequentially("Sliced");
+  await the.page.evaluate(`reply(${JSON.stringify(turns[1])})`);
+  assert.deepEqual(await the.page.locator(".text").allTextContents(), ["Status: ready"]);
+  assert.deepEqual(await caret(note), { focused: true, value: "Sliced", selection: [6, 6] });
+});
+
 const changes = {
   "siblings come and go": [update(column("root", ["b", "note", "a"])), update(column("root", ["note"]))],
   "the field moves to the front": [update(column("root", ["note", "b", "a"]))],
