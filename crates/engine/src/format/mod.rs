@@ -14,6 +14,7 @@ mod spelling;
 mod statement;
 mod string;
 mod tag;
+mod tree;
 
 use std::fmt;
 use std::str::FromStr;

@@ -35,7 +35,7 @@ impl Spelling<'_> {
                     self.arguments(rest, out);
                 }
             }
-            Kind::Join(parts) => {
+            Kind::Join(parts) | Kind::Template(parts) => {
                 for (index, part) in parts.iter().enumerate() {
                     out.push_str(if index > 0 { " + " } else { "" });
                     self.expr(part, out);

@@ -13,6 +13,9 @@ pub(crate) const EVENT: &str = "Event";
 /// The call that repeats a child for each item of a list: `_template(path, child)`.
 pub(crate) const TEMPLATE: &str = "_template";
 
+/// The function that fills `${…}` into a string.
+pub(crate) const FORMAT_STRING: &str = "formatString";
+
 /// Unfinished text is shown once it has this many bytes, and then survives a reply that is cut off.
 pub(crate) const GROWING_TEXT: usize = 24;
 
@@ -74,6 +77,8 @@ pub(crate) enum Kind {
     Check(Name, Vec<Item>),
     /// Values with `+` between them.
     Join(Vec<Expr>),
+    /// A string with `${…}` in it: text in the syntax of `formatString`, and calls to write into it.
+    Template(Vec<Expr>),
     /// `_`, which leaves a positional argument out.
     Skip,
     /// Text that could not be read, and has been reported.
@@ -161,25 +166,38 @@ impl Expr {
 
     /// The first expression in it, itself included, for which `test` holds.
     pub fn find(&self, test: &impl Fn(&Kind) -> bool) -> Option<&Self> {
-        match &self.kind {
-            kind if test(kind) => Some(self),
-            Kind::List(parts) | Kind::Join(parts) => parts.iter().find_map(|part| part.find(test)),
-            Kind::Map(items) | Kind::Call(_, items) | Kind::Check(_, items) => {
-                items.iter().find_map(|item| item.value.find(test))
-            }
-            _ => None,
-        }
+        if test(&self.kind) { Some(self) } else { self.parts().find_map(|part| part.find(test)) }
     }
 
     /// Gives it, and all in it, the offset `at`.
     pub fn move_to(&mut self, at: usize) {
         self.at = at;
-        match &mut self.kind {
-            Kind::List(parts) | Kind::Join(parts) => parts.iter_mut().for_each(|part| part.move_to(at)),
-            Kind::Map(items) | Kind::Call(_, items) | Kind::Check(_, items) => {
-                items.iter_mut().for_each(|item| item.value.move_to(at))
-            }
-            _ => {}
-        }
+        self.parts_mut().for_each(|part| part.move_to(at));
+    }
+
+    /// Calls `visit` on it and on all in it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.parts().for_each(|part| part.walk(visit));
+    }
+
+    /// The expressions directly in it.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (parts, items): (&[_], &[_]) = match &self.kind {
+            Kind::List(parts) | Kind::Join(parts) | Kind::Template(parts) => (parts, &[]),
+            Kind::Map(items) | Kind::Call(_, items) | Kind::Check(_, items) => (&[], items),
+            _ => (&[], &[]),
+        };
+        parts.iter().chain(items.iter().map(|item| &item.value))
+    }
+
+    /// As [`Expr::parts`].
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (parts, items): (&mut [_], &mut [_]) = match &mut self.kind {
+            Kind::List(parts) | Kind::Join(parts) | Kind::Template(parts) => (parts, &mut []),
+            Kind::Map(items) | Kind::Call(_, items) | Kind::Check(_, items) => (&mut [], items),
+            _ => (&mut [], &mut []),
+        };
+        parts.iter_mut().chain(items.iter_mut().map(|item| &mut item.value))
     }
 }

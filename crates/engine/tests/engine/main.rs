@@ -12,7 +12,7 @@ mod screen;
 mod shared;
 mod streaming;
 #[cfg(feature = "icu")]
+mod surface;
+#[cfg(feature = "icu")]
 mod to_basic;
 mod validate;
-#[cfg(feature = "icu")]
-mod surface;

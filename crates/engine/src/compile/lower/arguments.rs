@@ -148,7 +148,7 @@ impl<'a> Lowering<'a> {
         };
         match (shape, &value.kind) {
             (_, Kind::Broken) | (Shape::Any, _) => true,
-            (Shape::Dynamic(_), Kind::Path(_) | Kind::Join(_)) => true,
+            (Shape::Dynamic(_), Kind::Path(_) | Kind::Join(_) | Kind::Template(_)) => true,
             (Shape::Dynamic(_), Kind::Call(name, _)) => !acts(name) && !self.is_child(value),
             (Shape::Dynamic(inner), _) => self.fits(inner, value),
             (Shape::Union(members), _) => members.iter().any(|member| self.fits(member, value)),

@@ -9,10 +9,8 @@ use crate::catalog::{
     index_parameters, unknown,
 };
 use crate::diagnostic::{Code, Diagnostic};
-use crate::format::{EVENT, Expr, Item, Kind};
+use crate::format::{EVENT, Expr, FORMAT_STRING, Item, Kind};
 use crate::protocol::{Object, key};
-
-const FORMAT_STRING: &str = "formatString";
 
 impl<'a> Lowering<'a> {
     /// The catalog that `catalogId=` names among `items`, or that a check's `{catalogId: …}` does.
@@ -191,6 +189,25 @@ impl<'a> Lowering<'a> {
                 && !taker.is_some_and(|taker| self.fits(&taker.shape, value)))
             .then_some(last)
         })
+    }
+
+    /// A string with `${…}` in it, which is live wherever a function may stand.
+    pub(super) fn interpolation(&mut self, parts: &[Expr], expr: &Expr, shape: &Shape) -> Lowered<Value> {
+        let mut template = String::new();
+        for part in parts {
+            template += &match &part.kind {
+                Kind::Text(text) => text.to_string(),
+                _ => match interpolated(&self.value(part, &Shape::Any, Place::Elsewhere)?) {
+                    Some(hole) => hole,
+                    None => return self.mismatch(part, "a call whose arguments are plain values or paths"),
+                },
+            };
+        }
+        let text = Kind::Text(template.into()).at(expr.at);
+        match shape {
+            Shape::Dynamic(_) => self.call(FORMAT_STRING, &[Item::positional(text)], expr),
+            _ => self.value(&text, shape, Place::Elsewhere),
+        }
     }
 
     /// `"Jars: " + $/jars` has one reading: a string with the value in it.

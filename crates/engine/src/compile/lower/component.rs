@@ -83,9 +83,12 @@ impl<'a> Lowering<'a> {
             Kind::Call(name, _) if name == EVENT => (None, ""),
             Kind::Call(name, _) if name == TEMPLATE => (roles().stack, "a list"),
             Kind::List(_) | Kind::Name(_) => (roles().stack, "a list"),
-            Kind::Text(_) | Kind::Number(_) | Kind::Path(_) | Kind::Join(_) | Kind::Call(..) => {
-                (roles().text, "text")
-            }
+            Kind::Text(_)
+            | Kind::Number(_)
+            | Kind::Path(_)
+            | Kind::Join(_)
+            | Kind::Template(_)
+            | Kind::Call(..) => (roles().text, "text"),
             _ => (None, ""),
         };
         let Some(role) = role else { return self.mismatch(expr, "a component") };

@@ -234,6 +234,7 @@ impl<'a> Lowering<'a> {
             Kind::Map(_) => "a map".into(),
             Kind::Call(name, _) => format!("{}(…)", excerpt(name)),
             Kind::Check(..) => "a check".into(),
+            Kind::Template(_) => "a string with ${…}".into(),
             Kind::Join(_) => "values joined with +".into(),
         };
         let fault = Diagnostic::fault(

@@ -47,6 +47,7 @@ impl Lowering<'_> {
                 this.call(name, items, expr)
             }
             (_, Kind::Path(path)) => this.copied(path, expr, shape),
+            (_, Kind::Template(parts)) => this.interpolation(parts, expr, shape),
             (_, Kind::Join(parts)) => this.join(parts, expr, matches!(shape, Shape::Dynamic(_))),
             _ => this.literal(expr, shape, place),
         })
