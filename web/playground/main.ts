@@ -14,6 +14,8 @@ export interface Page {
 
 const loaders: Record<string, () => Promise<{ createPage(): Promise<Page> }>> = {
   chat: () => import("./chat/page.ts"),
+  editor: () => import("./editor/page.ts"),
+  gallery: () => import("./gallery/page.ts"),
 };
 const pages = new Map<string, Promise<Page>>();
 const main = document.querySelector("main") as HTMLElement;

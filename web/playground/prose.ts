@@ -13,9 +13,14 @@ export class Prose {
     void this.element.apply({ version: "1.0", createSurface: { surfaceId: "prose", catalogId: BASIC, components } });
   }
 
-  /** Pieces that arrive together, as a history's do, are drawn once. */
   append(piece: string): void {
-    this.#text += piece;
+    if (piece) this.set(this.#text + piece);
+  }
+
+  /** Changes that come together, as a history's do, are drawn once. */
+  set(text: string): void {
+    this.#text = text;
+    this.element.hidden = !text.trim();
     if (this.#stale) return;
     this.#stale = true;
     queueMicrotask(() => {

@@ -1,6 +1,6 @@
 // What the playground keeps in the browser between visits.
 
-type Key = "token" | "theme" | "conversation" | "source" | "format" | "catalog" | "example";
+type Key = "token" | "theme" | "conversation" | "source" | "format" | "catalog" | "catalogs";
 
 export const saved = {
   get: (key: Key): string | undefined => localStorage.getItem(`weft.${key}`) ?? undefined,

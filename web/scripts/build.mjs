@@ -4,8 +4,10 @@
 // module imports it as "weft-ui", as an application would.
 
 import { execSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import ranks from "gpt-tokenizer/bpeRanks/o200k_base";
 
 process.chdir(`${import.meta.dirname}/..`);
 
@@ -51,4 +53,5 @@ execSync("tsc -p tsconfig.package.json", { stdio: "inherit" });
 if (existsSync("playground/main.ts")) {
   await bundle({ playground: "playground/main.ts" }, "dist/site", { splitting: true, loader: { ".txt": "text" } });
   cpSync("playground/index.html", "dist/site/index.html");
+  writeFileSync("dist/site/o200k.bin", gzipSync(JSON.stringify(ranks)));
 }

@@ -67,7 +67,7 @@ export const Carousel: Component<{ children: ChildList }> = {
 
 export const Show: Component<{ when: unknown; children: ChildList; equals: unknown }> = {
   draw(context) {
-    const element = h("div", "column wide");
+    const element = h("div", "column show");
     return {
       element,
       update({ when, children, equals }) {

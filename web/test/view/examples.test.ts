@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import axe from "axe-core";
+import { violations } from "../support/axe.ts";
 import { apply, surface } from "../support/browser.ts";
 import { column, needsShared, shared, useView } from "../support/view.ts";
 
@@ -39,13 +39,7 @@ for (const colorScheme of ["light", "dark"] as const) {
   test(`axe-core finds no violation in ${colorScheme}`, needsShared, async () => {
     await the.page.emulateMedia({ colorScheme });
     assert.deepEqual(await drawAll(), []);
-    await the.page.evaluate(axe.source);
-    const options = { resultTypes: ["violations"], rules: { "target-size": { enabled: true } } };
-    const { violations } = await the.page.evaluate<axe.AxeResults>(`axe.run("main", ${JSON.stringify(options)})`);
-    assert.deepEqual(
-      violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`)),
-      [],
-    );
+    assert.deepEqual(await violations(the.page, "main"), []);
   });
 }
 

@@ -1,0 +1,65 @@
+// The compiler, with its events sorted by kind.
+
+import type { Diagnostic } from "weft-ui";
+import { Compiler, type CompilerEvent, type CompilerOptions, type Message as Wire } from "../src/compiler.ts";
+
+export { formats, load as loadCompiler } from "../src/compiler.ts";
+
+export type Setup = Required<CompilerOptions>;
+
+/** The parts of a message that the playground reads. */
+export type Message = Wire & {
+  createSurface?: { surfaceId: string; catalogId?: string; components?: object[]; dataModel?: object };
+  deleteSurface?: { surfaceId: string };
+};
+
+export interface Output {
+  prose: string;
+  messages: Message[];
+  diagnostics: Diagnostic[];
+}
+
+function sorted(events: CompilerEvent[]): Output {
+  return {
+    prose: events.map((event) => ("text" in event ? event.text : "")).join(""),
+    messages: events.flatMap((event) => ("message" in event ? [event.message as Message] : [])),
+    diagnostics: events.flatMap((event) => ("diagnostic" in event ? [event.diagnostic] : [])),
+  };
+}
+
+/** Compiles one reply in pieces. Call `finish` in any case: it frees the compiler. */
+export function stream(setup: Setup) {
+  const compiler = new Compiler(setup);
+  return {
+    push: (piece: string): Output => sorted(compiler.push(piece)),
+    finish(last = ""): Output {
+      const output = sorted(compiler.finish(last));
+      compiler.dispose();
+      return output;
+    },
+  };
+}
+
+export interface Compiled extends Output {
+  lineOf(surfaceId: string, componentId: string): number | undefined;
+}
+
+export function compile(reply: string, setup: Setup): Compiled {
+  const compiler = new Compiler(setup);
+  const output = sorted(compiler.finish(reply));
+  const lines = new Map<string, number | undefined>();
+  for (const { createSurface } of compiler.snapshot() as Message[]) {
+    const { surfaceId = "", components = [] } = createSurface ?? {};
+    for (const { id } of components as { id: string }[])
+      lines.set(`${surfaceId}\n${id}`, compiler.sourceOf(surfaceId, id)?.line);
+  }
+  compiler.dispose();
+  return { ...output, lineOf: (surfaceId, componentId) => lines.get(`${surfaceId}\n${componentId}`) };
+}
+
+export function decompile(messages: Message[], setup: Setup): string {
+  const compiler = new Compiler(setup);
+  const { text } = compiler.decompile(messages);
+  compiler.dispose();
+  return text;
+}
