@@ -5,6 +5,7 @@ mod commands;
 mod input;
 mod messages;
 mod report;
+mod settings;
 mod wire;
 
 use std::process::ExitCode;
@@ -13,12 +14,15 @@ use clap::Parser;
 
 /// Weft turns a model's reply into a live, validated user interface.
 #[derive(Parser)]
-#[command(name = "weft", version)]
+#[command(name = "weft", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: commands::Command,
+    command: Option<commands::Command>,
+    #[command(flatten, next_help_heading = "Without a command, it serves")]
+    serve: commands::serve::Args,
 }
 
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(report::failure)
+    let Cli { command, serve } = Cli::parse();
+    command.unwrap_or(commands::Command::Serve(serve)).run().unwrap_or_else(report::failure)
 }

@@ -1,16 +1,22 @@
 //! One file a command. Each gives its exit code; an `Err` is a wrong call.
 
+mod ask;
 mod compile;
 mod convert;
 mod decompile;
 mod prompt;
 mod render;
+pub mod serve;
 mod validate;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run the server and the playground
+    Serve(serve::Args),
+    /// Run one turn of the agent, and print its A2UI messages
+    Ask(ask::Args),
     /// Turn a model's reply into A2UI messages, one a line
     Compile(compile::Args),
     /// Turn A2UI messages into a reply
@@ -28,6 +34,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Serve(args) => serve::run(args),
+            Self::Ask(args) => ask::run(args),
             Self::Compile(args) => compile::run(args),
             Self::Decompile(args) => decompile::run(args),
             Self::Prompt(args) => prompt::run(args),

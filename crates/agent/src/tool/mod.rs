@@ -1,0 +1,185 @@
+//! Tools: what a model can call, and how the user sees the result.
+
+mod mcp;
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use weft_ui::Catalogs;
+
+pub use self::mcp::McpServer;
+use crate::card::Answer;
+use crate::{Card, Endpoint, Failure, SetupError, ToolSpec, Ui};
+
+type Run = Arc<dyn Fn(Value, Ui) -> BoxFuture<'static, Result<Value, Failure>> + Send + Sync>;
+
+/// When a tool's card is shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Show {
+    /// At once, and the turn ends.
+    End,
+    /// At once, and the model goes on.
+    #[default]
+    Continue,
+    /// Where the model places it in its prose, or else after the prose.
+    Place,
+}
+
+/// What the user is asked before a tool runs.
+#[derive(Clone)]
+pub(crate) enum Confirmation {
+    Question(String),
+    Card(Card),
+}
+
+/// Something that a model can call. Its result is data for the model, and for its card if it has one.
+#[derive(Clone)]
+#[must_use]
+pub struct Tool {
+    pub(crate) spec: ToolSpec,
+    pub(crate) run: Run,
+    pub(crate) card: Option<(Card, Show)>,
+    pub(crate) hidden: Vec<String>,
+    pub(crate) confirmation: Option<Confirmation>,
+}
+
+impl Tool {
+    /// A Rust function. The model is told the schema of `A`, doc comments included.
+    pub fn function<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(A, Ui) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema + Send,
+        R: Serialize,
+        F: Future<Output = Result<R, Failure>> + Send + 'static,
+    {
+        // Not every provider follows references.
+        let settings =
+            SchemaSettings::default().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+        let mut schema = settings.into_generator().into_root_schema_for::<A>();
+        schema.remove("title");
+        let run = Arc::new(run);
+        Self::new(name, description, schema.to_value(), move |arguments, ui| {
+            let run = run.clone();
+            async move {
+                let arguments: A =
+                    serde_json::from_value(arguments).map_err(|error| format!("wrong arguments: {error}"))?;
+                Ok(serde_json::to_value(run(arguments, ui).await?)?)
+            }
+        })
+    }
+
+    /// An HTTP endpoint, whose arguments have the JSON Schema `parameters`.
+    pub fn http(name: &str, description: &str, parameters: Value, endpoint: Endpoint) -> Self {
+        Self::new(name, description, parameters, move |arguments, ui| {
+            let endpoint = endpoint.clone();
+            async move { endpoint.call(arguments, Some(ui.key())).await }
+        })
+    }
+
+    /// Any function from JSON to JSON, whose arguments have the JSON Schema `parameters`.
+    pub fn new<F>(
+        name: &str,
+        description: &str,
+        parameters: Value,
+        run: impl Fn(Value, Ui) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, Failure>> + Send + 'static,
+    {
+        let run = Arc::new(run);
+        Self {
+            spec: ToolSpec { name: name.into(), description: description.into(), parameters },
+            run: Arc::new(move |arguments, ui| {
+                let run = run.clone();
+                async move { run(arguments, ui).await }.boxed()
+            }),
+            card: None,
+            hidden: Vec::new(),
+            confirmation: None,
+        }
+    }
+
+    /// What the model calls it.
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    /// Shows each result on `card`. [`Ui::set`] fills the card in while the tool still runs.
+    pub fn card(self, card: Card, show: Show) -> Self {
+        Self { card: Some((card, show)), ..self }
+    }
+
+    /// Keeps the part of each result at this JSON Pointer from the model. The card still has it.
+    pub fn hide(mut self, pointer: impl Into<String>) -> Self {
+        self.hidden.push(pointer.into());
+        self
+    }
+
+    /// Runs only after the user has seen `question` with the arguments, and clicked Confirm.
+    pub fn confirm(self, question: impl Into<String>) -> Self {
+        Self { confirmation: Some(Confirmation::Question(question.into())), ..self }
+    }
+
+    /// As [`Tool::confirm`], on `card`, whose data are the arguments. It has the events `confirm` and,
+    /// if it likes, `cancel`. The context of `confirm` replaces arguments of the same names.
+    pub fn confirm_on(self, card: Card) -> Self {
+        Self { confirmation: Some(Confirmation::Card(card)), ..self }
+    }
+
+    /// Runs on the model's word, even if its MCP server marks it as destructive.
+    pub fn unconfirmed(self) -> Self {
+        Self { confirmation: None, ..self }
+    }
+
+    /// Why `arguments` are not worth running or showing the user, if they plainly are not.
+    pub(crate) fn refuse(&self, arguments: &Value) -> Option<String> {
+        let Some(fields) = arguments.as_object() else {
+            return Some("the arguments are not a JSON object".into());
+        };
+        let schema = &self.spec.parameters;
+        let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        if let Some(missing) = required.find(|name| !fields.contains_key(*name)) {
+            return Some(format!("the argument `{missing}` is required"));
+        }
+        // An argument that a confirmation card does not know of would run unseen.
+        let open = schema.get("additionalProperties").is_some_and(|allowed| *allowed != false);
+        let declared = schema["properties"].as_object().filter(|_| !open)?;
+        fields
+            .keys()
+            .find(|name| !declared.contains_key(*name))
+            .map(|name| format!("there is no argument `{name}`"))
+    }
+
+    pub(crate) fn check(&self, catalogs: &Catalogs) -> Result<(), SetupError> {
+        let name = &self.spec.name;
+        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        if !(1..=64).contains(&name.len()) || !name.chars().all(allowed) {
+            return Err(SetupError("a name is 1 to 64 letters, digits, `_` and `-`".into()));
+        }
+        if self.spec.parameters["type"] != "object" {
+            return Err(SetupError("its parameters must be a JSON Schema with the type `object`".into()));
+        }
+        if let Some(pointer) = self.hidden.iter().find(|pointer| !pointer.starts_with('/')) {
+            return Err(SetupError(format!("what it hides is a JSON Pointer, such as /{pointer}")));
+        }
+        self.card.iter().try_for_each(|(card, _)| card.check(catalogs))?;
+        match &self.confirmation {
+            None => Ok(()),
+            Some(Confirmation::Question(_)) => Card::confirmation(catalogs).map(drop),
+            Some(Confirmation::Card(card)) if card.offers(Answer::Confirm) => card.check(catalogs),
+            Some(Confirmation::Card(_)) => {
+                Err(SetupError("its confirmation card has no `confirm` event".into()))
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What the model is told besides the user's words: the screen, the user's edits and what it missed.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use serde_json::Value;
+use weft_ui::protocol::{Action, CreateSurface, data};
+use weft_ui::{Catalogs, Diagnostic, Format, Message, Name, decompile_with_ids};
+
+use crate::{Agent, Edit, Session, Step};
+
+/// Bytes spent on showing the current surfaces. Older ones are only named.
+const SCREEN_BYTES: usize = 24_000;
+const VALUE_BYTES: usize = 4_000;
+/// Faults listed in one request for a fix.
+const FAULTS: usize = 20;
+
+/// What a turn needs of its session.
+pub(super) struct Context {
+    pub catalogs: Catalogs,
+    pub screen: Arc<[Message]>,
+    pub history: Vec<Arc<Step>>,
+    cards: HashMap<Name, String>,
+    /// Edits and notes, one a line.
+    news: Vec<String>,
+}
+
+impl Context {
+    /// `entered` are edits that the session has yet to be told of.
+    pub fn new(agent: &Agent, session: &Session, entered: &[Edit], catalogs: Catalogs) -> Self {
+        let mut screen = session.snapshot();
+        for (edit, message) in entered.iter().filter_map(|edit| {
+            Some((edit, session.surfaces.iter().position(|surface| surface.id() == edit.surface_id)?))
+        }) {
+            if let Message::CreateSurface(surface) = &mut screen[message] {
+                let mut model = surface.data_model.take().unwrap_or_default().into();
+                data::set(&mut model, &edit.path, edit.value.clone()).ok();
+                surface.data_model = Some(crate::card::data_of(model));
+            }
+        }
+        let edit = |edit: &Edit| {
+            format!("The user set {} to {} on {}.", edit.path, short(&edit.value), edit.surface_id)
+        };
+        Self {
+            catalogs,
+            screen: screen.into(),
+            history: recent(&session.transcript, agent.0.history_bytes).to_vec(),
+            cards: session.cards.clone(),
+            news: session
+                .notes
+                .iter()
+                .cloned()
+                .chain(session.edits.iter().chain(entered).map(edit))
+                .collect(),
+        }
+    }
+
+    pub fn surface(&self, id: &str) -> Option<&CreateSurface> {
+        self.screen.iter().find_map(|message| match message {
+            Message::CreateSurface(surface) if surface.surface_id == id => Some(surface),
+            _ => None,
+        })
+    }
+
+    /// `said`, after what has happened since the model last heard. This is what the transcript keeps.
+    pub fn with_news(&self, said: &str) -> String {
+        self.news.iter().map(|line| format!("[{line}]\n")).chain([said.into()]).collect()
+    }
+
+    /// `message`, after the current screen. Only the latest request has it, so that it is paid for once.
+    pub fn with_screen(&self, message: &str, format: Format) -> String {
+        let (mut shown, mut named, mut budget) = (Vec::new(), Vec::new(), SCREEN_BYTES);
+        for surface in self.screen.iter().rev() {
+            let id = surface.surface_id().unwrap_or_default();
+            if let Some(about) = self.cards.get(id) {
+                named.push(format!("{id} ({about})"));
+                continue;
+            }
+            let written = (budget > 0).then(|| {
+                decompile_with_ids(std::slice::from_ref(surface), &self.catalogs, format).to_string()
+            });
+            match written.filter(|written| written.len() <= budget) {
+                Some(written) => {
+                    budget -= written.len();
+                    shown.push(written);
+                }
+                None => named.push(id.into()),
+            }
+        }
+        let mut text = String::new();
+        if !shown.is_empty() {
+            text += "[On the screen now. To change it, write only what changes.]\n";
+            text.extend(shown.iter().rev().flat_map(|written| [written.trim(), "\n"]));
+        }
+        if !named.is_empty() {
+            named.truncate(20);
+            writeln!(text, "[Also on the screen: {}.]", named.join(", ")).ok();
+        }
+        text + message
+    }
+}
+
+fn short(value: &Value) -> String {
+    let text = value.to_string();
+    if text.len() > VALUE_BYTES {
+        format!("{}…", &text[..text.floor_char_boundary(VALUE_BYTES)])
+    } else {
+        text
+    }
+}
+
+/// The latest whole turns that fit. Old ones go half a budget at a time, so that the prefix stays cached.
+fn recent(transcript: &[Arc<Step>], budget: usize) -> &[Arc<Step>] {
+    let sizes: Vec<_> = transcript.iter().map(|step| step.bytes()).collect();
+    let (mut start, mut size) = (0, 0);
+    for end in 0..transcript.len() {
+        size += sizes[end];
+        if size > budget {
+            while start <= end && (size > budget / 2 || !matches!(*transcript[start], Step::User(_))) {
+                size -= sizes[start];
+                start += 1;
+            }
+        }
+    }
+    let rest = &transcript[start..];
+    &rest[rest.iter().position(|step| matches!(**step, Step::User(_))).unwrap_or(rest.len())..]
+}
+
+/// An action, without secrets, as the model hears of it.
+pub(super) fn action(action: &Action) -> String {
+    let mut text =
+        format!("The user triggered {} on {}", Value::from(action.name.as_str()), action.surface_id);
+    if !action.context.is_empty() {
+        write!(text, " with {}", Value::from(action.context.clone())).ok();
+    }
+    text
+}
+
+/// Asks for the faulty lines of `reply` again.
+pub(super) fn fix(reply: &str, faults: &[Diagnostic], format: Format) -> String {
+    let lines: Vec<_> = reply.lines().collect();
+    let mut text = "[These parts of your reply could not be shown.]\n".to_owned();
+    for fault in faults.iter().take(FAULTS) {
+        if let Some(line) = fault.position.and_then(|at| lines.get((at.line as usize).checked_sub(1)?)) {
+            writeln!(text, "> {}", &line[..line.floor_char_boundary(400)]).ok();
+        }
+        let surface = fault.surface_id.as_ref().map(|id| format!(" (on {id})")).unwrap_or_default();
+        writeln!(text, "{}{surface}. {}", fault.message, fault.hint).ok();
+    }
+    let tag = format.tag();
+    text + &format!("[Answer with one <{tag}> block for the same surface that has only the corrected lines.]")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn old_turns_go_whole_and_rarely() {
+        let turn = |n: usize| [Step::User(format!("{n:010}")), Step::reply("0123456789")].map(Arc::new);
+        let transcript: Vec<_> = (0..50).flat_map(turn).collect();
+        let mut starts: Vec<_> = (1..=50).map(|turns| recent(&transcript[..turns * 2], 200)).collect();
+        assert!(starts.iter().all(|kept| kept.len() <= 20 && matches!(*kept[0], Step::User(_))));
+        starts.dedup_by_key(|kept| kept[0].clone());
+        assert!(starts.len() <= 9, "{}", starts.len());
+    }
+}

@@ -1,0 +1,224 @@
+//! The model's part of a turn: the tool loop, the report step and the fixes.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use weft_ui::{Diagnostic, limits};
+
+use super::context::{self, Context};
+use super::filter::Reasoning;
+use super::stage::Author;
+use super::{Control, Ui};
+use crate::agent::FINISH;
+use crate::{Agent, Chunk, Completion, End, Event, Memo, Model, Placement, Request, Status, Step, Usage};
+
+const NO_MODEL: &str = "No model is configured, so there is nobody to answer yet. Start Weft with one:
+
+```
+weft serve --model openai/gpt-5-mini            # reads OPENAI_API_KEY
+weft serve --model anthropic/claude-haiku-4-5   # reads ANTHROPIC_API_KEY
+weft serve --model gemini/gemini-2.5-flash      # reads GEMINI_API_KEY
+weft serve --model ollama/qwen3                 # local
+weft serve --model llamacpp/local               # local
+```
+
+`--base-url` names any server that speaks one of these. The model can also be set in `WEFT_MODEL` or `weft.toml`.";
+
+pub(super) struct Runner {
+    pub agent: Agent,
+    pub context: Context,
+    pub control: Control,
+    pub usage: Option<Usage>,
+    fixes_left: usize,
+}
+
+/// One reply, compiled.
+struct Answer {
+    text: String,
+    completion: Completion,
+    faults: Vec<Diagnostic>,
+}
+
+impl Runner {
+    pub fn new(agent: Agent, context: Context, control: Control) -> Self {
+        Self { fixes_left: agent.0.fixes, agent, context, control, usage: None }
+    }
+
+    pub fn emit(&self, event: Event) {
+        self.control.stage.lock().emit(event);
+    }
+
+    pub fn ui(&self, surface_id: Option<weft_ui::Name>) -> Ui {
+        Ui::new(&self.control.stage, &self.context.screen, surface_id)
+    }
+
+    fn remember(&self, step: Step) {
+        self.emit(Event::Memo(Memo::Step(step.into())));
+    }
+
+    /// Tells the model `said`, and lets it call tools until it answers.
+    pub async fn converse(&mut self, said: String) -> Result<(), End> {
+        let agent = self.agent.0.clone();
+        let Some(model) = &agent.model else {
+            self.control.stage.lock().say(NO_MODEL.into());
+            return Ok(());
+        };
+        let said = self.context.with_news(&said);
+        let asked = self.context.with_screen(&said, agent.format);
+        self.remember(Step::User(said));
+        let mut request = self.request(self.context.history.clone(), asked.clone(), true);
+        let mut findings = String::new();
+        for _ in 0..agent.max_steps {
+            let Answer { text, completion, faults } = self.ask(&**model, &request, Author::Model).await?;
+            let Completion { mut calls, native, cut_off, .. } = completion;
+            if calls.is_empty() || cut_off.is_some() {
+                return self.conclude(&**model, request, text, faults, cut_off).await;
+            }
+            let finished =
+                agent.placement == Placement::Report && calls.iter().any(|call| call.name == FINISH);
+            let ends = self.call_tools(&mut calls, &mut findings).await;
+            self.remember(Step::Assistant { text: text.clone(), calls: calls.clone(), native: None });
+            if self.control.unless_stopped(async { ends }).await? {
+                return Ok(());
+            }
+            if finished {
+                return self.report(&**model, &asked, &findings).await;
+            }
+            request.steps.push(Step::Assistant { text, calls, native }.into());
+        }
+        Err(End::early(
+            Status::Failed,
+            format!("The model was still calling tools after {} steps.", agent.max_steps),
+        ))
+    }
+
+    /// A request of its own, in which the findings stand in for the tool loop.
+    async fn report(&mut self, model: &dyn Model, asked: &str, findings: &str) -> Result<(), End> {
+        let words = self.context.history.iter().filter_map(|step| match &**step {
+            Step::Assistant { text, calls, .. } if !calls.is_empty() => {
+                (!text.is_empty()).then(|| Step::reply(text).into())
+            }
+            _ => Some(step.clone()),
+        });
+        let asked = format!("{asked}\n\n[Your tools found the following. Now write the answer.]\n{findings}");
+        let request = self.request(words.collect(), asked, false);
+        let answer = self.ask(model, &request, Author::Model).await?;
+        self.conclude(model, request, answer.text, answer.faults, answer.completion.cut_off).await
+    }
+
+    fn request(&self, history: Vec<Arc<Step>>, asked: String, with_tools: bool) -> Request {
+        let agent = &self.agent.0;
+        let briefing = agent.briefing(&self.context.catalogs);
+        let tools = if with_tools { agent.specs.clone() } else { Arc::default() };
+        let mut steps = agent.examples.clone();
+        history.into_iter().for_each(|step| push(&mut steps, step));
+        let before = steps.len();
+        push(&mut steps, Step::User(asked).into());
+        let settled = before.min(steps.len() - 1);
+        Request {
+            system: briefing.system,
+            steps,
+            settled,
+            grammar: briefing.grammar.filter(|_| tools.is_empty()),
+            tools,
+        }
+    }
+
+    /// Keeps the turn's last reply, and has its faulty lines written again.
+    async fn conclude(
+        &mut self,
+        model: &dyn Model,
+        mut request: Request,
+        mut text: String,
+        mut faults: Vec<Diagnostic>,
+        cut_off: Option<String>,
+    ) -> Result<(), End> {
+        if !text.trim().is_empty() {
+            self.remember(Step::reply(&text));
+        }
+        if let Some(reason) = cut_off {
+            return Err(End::early(Status::Failed, format!("The reply was cut off: {reason}.")));
+        }
+        while !faults.is_empty() && self.fixes_left > 0 {
+            self.fixes_left -= 1;
+            let fix = context::fix(&text, &faults, self.agent.format());
+            request.steps.extend([Step::reply(&text), Step::User(fix)].map(Arc::new));
+            (text, faults) = match self.ask(model, &request, Author::Fixer).await {
+                Ok(answer) => (answer.text, answer.faults),
+                // What the user has is no worse for a fix that failed.
+                Err(End { status: Status::Failed, .. }) => break,
+                Err(stopped) => return Err(stopped),
+            };
+        }
+        let floor = self.control.stage.lock();
+        match (floor.shown || !floor.held.is_empty(), faults.first()) {
+            (true, _) => Ok(()),
+            (false, Some(fault)) => {
+                Err(End::early(Status::Failed, format!("The reply could not be shown: {}.", fault.message)))
+            }
+            (false, None) if text.trim().is_empty() => {
+                Err(End::early(Status::Failed, "The model's reply was empty."))
+            }
+            (false, None) => {
+                Err(End::early(Status::Failed, "The model's reply changed nothing on the screen."))
+            }
+        }
+    }
+
+    /// Streams one reply through the compiler. If it breaks, what was shown stays, and the model will know it.
+    #[tracing::instrument(skip_all, fields(model = model.name()))]
+    async fn ask(&mut self, model: &dyn Model, request: &Request, author: Author) -> Result<Answer, End> {
+        let (mut text, mut reasoning, stage) = (String::new(), Reasoning::default(), &self.control.stage);
+        let mut write = |chunk: String| {
+            if !chunk.is_empty() {
+                stage.lock().write(author, chunk.as_bytes());
+                text += &chunk;
+            }
+            text.len()
+        };
+        let read = async {
+            let mut chunks = model.stream(request.clone());
+            loop {
+                match chunks.next().await.transpose().map_err(|error| error.0)? {
+                    Some(Chunk::Text(chunk)) => {
+                        if write(reasoning.push(chunk)) > limits::REPLY_BYTES {
+                            return Err(format!("The reply is over {} bytes.", limits::REPLY_BYTES));
+                        }
+                    }
+                    Some(Chunk::Done(completion)) => return Ok(completion),
+                    None => return Err("The reply broke off.".into()),
+                }
+            }
+        };
+        let outcome = self.control.unless_stopped(read).await;
+        write(reasoning.finish());
+        let faults = stage.lock().end_reply();
+        match outcome.and_then(|read| read.map_err(|error| End::early(Status::Failed, error))) {
+            Ok(completion) => {
+                completion.usage.into_iter().for_each(|usage| *self.usage.get_or_insert_default() += usage);
+                Ok(Answer { text, completion, faults })
+            }
+            Err(end) => {
+                if author == Author::Model && !text.trim().is_empty() {
+                    self.remember(Step::reply(text));
+                }
+                Err(end)
+            }
+        }
+    }
+}
+
+/// Some chat templates refuse two messages in a row from one side, as a turn that failed leaves behind.
+fn push(steps: &mut Vec<Arc<Step>>, step: Arc<Step>) {
+    let joined = match (steps.last().map(|last| &**last), &*step) {
+        (Some(Step::User(before)), Step::User(next)) => Step::User(format!("{before}\n\n{next}")),
+        (Some(Step::Assistant { text: before, calls, .. }), Step::Assistant { text, calls: next, .. })
+            if calls.is_empty() =>
+        {
+            Step::Assistant { text: format!("{before}\n\n{text}"), calls: next.clone(), native: None }
+        }
+        _ => return steps.push(step),
+    };
+    steps.pop();
+    steps.push(joined.into());
+}

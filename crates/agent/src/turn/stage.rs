@@ -1,0 +1,251 @@
+//! The one place through which a turn's output passes, whether the model, a tool or a handler made it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{mpsc, oneshot};
+use weft_ui::diagnostic::{Code, Severity};
+use weft_ui::protocol::{CreateSurface, FunctionResponse, Outcome, UpdateDataModel, data};
+use weft_ui::{Catalogs, Compiler, Diagnostic, Message, Name};
+
+use super::filter::{Marks, Piece};
+use crate::{Agent, End, Event, Memo, Session, ToolCall};
+
+#[derive(Clone)]
+pub(super) struct Stage(Arc<Mutex<Floor>>);
+
+/// Who wrote a piece of text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    Application,
+    Model,
+    /// The model, fixing its lines. The user has read its prose already.
+    Fixer,
+}
+
+/// A card that the user has not been shown yet.
+pub(super) struct Held {
+    pub surface: CreateSurface,
+    pub about: String,
+    pub awaits: Option<ToolCall>,
+    /// Whether its first data shows it.
+    pub eager: bool,
+}
+
+pub(super) struct Floor {
+    pub conversation: Name,
+    pub catalogs: Catalogs,
+    pub held: Vec<Held>,
+    /// The faults of the reply that is being read.
+    faults: Vec<Diagnostic>,
+    /// Whether the user has been given anything to read or look at.
+    pub shown: bool,
+    /// `None` once the turn is over, since a tool may keep its handle.
+    events: Option<mpsc::UnboundedSender<Event>>,
+    compiler: Compiler,
+    /// Who is in the middle of a reply.
+    writing: Option<Author>,
+    marks: Marks,
+    /// Prose has been written, and the next reply's must not run on from it.
+    needs_break: bool,
+    after_prose: bool,
+    live: HashSet<Name>,
+    cards: HashSet<Name>,
+    calls: HashMap<Name, oneshot::Sender<Outcome>>,
+}
+
+impl Stage {
+    pub fn new(
+        agent: &Agent,
+        session: &Session,
+        screen: &[Message],
+        catalogs: Catalogs,
+    ) -> (Self, mpsc::UnboundedReceiver<Event>) {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let mut floor = Floor {
+            conversation: session.id.clone(),
+            compiler: Compiler::new(catalogs, agent.format()),
+            catalogs: agent.catalogs().clone(),
+            held: Vec::new(),
+            faults: Vec::new(),
+            shown: false,
+            events: Some(sender),
+            writing: None,
+            marks: Marks::default(),
+            needs_break: false,
+            after_prose: false,
+            live: HashSet::new(),
+            cards: session.cards.keys().cloned().collect(),
+            calls: HashMap::new(),
+        };
+        screen.iter().for_each(|message| floor.observe(message));
+        (Self(Arc::new(Mutex::new(floor))), receiver)
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Floor> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Floor {
+    pub fn emit(&mut self, event: Event) {
+        if let Event::Message(message) = &event {
+            self.track(message);
+            self.shown = true;
+            self.after_prose &= !matches!(message, Message::CreateSurface(_));
+        }
+        if let Some(events) = &self.events {
+            // Nobody listens to a turn that has been given up.
+            events.send(event).ok();
+        }
+    }
+
+    pub fn observe(&mut self, message: &Message) {
+        self.compiler.observe(message);
+        self.track(message);
+    }
+
+    fn track(&mut self, message: &Message) {
+        match message {
+            Message::CreateSurface(created) => drop(self.live.insert(created.surface_id.clone())),
+            Message::DeleteSurface(deleted) => drop(self.live.remove(&deleted.surface_id)),
+            _ => {}
+        }
+    }
+
+    /// Sends a message that did not come from the compiler.
+    pub fn send(&mut self, message: Message) {
+        self.compiler.observe(&message);
+        self.emit(Event::Message(message));
+    }
+
+    pub fn say(&mut self, text: String) {
+        if text.is_empty() {
+            return;
+        }
+        if std::mem::take(&mut self.needs_break) && self.after_prose {
+            self.emit(Event::Text("\n\n".into()));
+        }
+        let has_words = !text.trim().is_empty();
+        self.shown |= has_words;
+        self.after_prose |= has_words;
+        self.emit(Event::Text(text));
+    }
+
+    /// Compiles the next chunk of a reply.
+    pub fn write(&mut self, author: Author, chunk: &[u8]) {
+        self.writing = Some(author);
+        let events = self.compiler.push(chunk);
+        self.take(author, events);
+    }
+
+    /// Ends the reply, if there is one, and gives its faults.
+    pub fn end_reply(&mut self) -> Vec<Diagnostic> {
+        if let Some(author) = self.writing.take() {
+            let events = self.compiler.finish();
+            self.take(author, events);
+            let rest = self.marks.finish();
+            self.say(rest);
+        }
+        self.needs_break = true;
+        std::mem::take(&mut self.faults)
+    }
+
+    fn take(&mut self, author: Author, events: Vec<weft_ui::Event>) {
+        for event in events {
+            match event {
+                weft_ui::Event::Text(_) if author == Author::Fixer => {}
+                weft_ui::Event::Text(text) if self.cards.is_empty() => self.say(text),
+                weft_ui::Event::Text(text) => self.place(&text),
+                weft_ui::Event::Diagnostic(diagnostic) => self.report(diagnostic),
+                weft_ui::Event::Message(message) => match message.surface_id() {
+                    Some(id) if author != Author::Application && self.cards.contains(id) => self.protect(id),
+                    _ => self.emit(Event::Message(message)),
+                },
+            }
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.severity == Severity::Fault {
+            self.faults.push(diagnostic.clone());
+        }
+        self.emit(Event::Diagnostic(diagnostic));
+    }
+
+    /// A model that could rewrite a card could change what the user believes they confirm.
+    fn protect(&mut self, card: &str) {
+        let message = format!("`{card}` is the application's card, which you cannot change");
+        if self.faults.iter().all(|fault| fault.message != message) {
+            self.report(
+                Diagnostic::fault(Code::DuplicateSurface, message, "Use another surface.").on_surface(card),
+            );
+        }
+    }
+
+    fn place(&mut self, text: &str) {
+        for piece in self.marks.push(text) {
+            match piece {
+                Piece::Prose(text) => self.say(text),
+                Piece::Mark(card) => self.show(&card),
+            }
+        }
+    }
+
+    pub fn new_card_id(&mut self) -> Name {
+        let ids = (self.cards.len() + 1..).map(|number| Name::from(format!("card-{number}")));
+        let id = ids
+            .into_iter()
+            .find(|id| !self.live.contains(id) && !self.cards.contains(id))
+            .unwrap_or_default();
+        self.cards.insert(id.clone());
+        id
+    }
+
+    /// Shows a held card. One that has been shown, or never existed, is passed over.
+    pub fn show(&mut self, card: &str) {
+        let Some(at) = self.held.iter().position(|held| held.surface.surface_id == card) else { return };
+        let Held { surface, about, awaits, .. } = self.held.remove(at);
+        self.emit(Event::Memo(Memo::Card { surface_id: card.into(), about, awaits }));
+        self.send(Message::CreateSurface(surface));
+    }
+
+    /// Sets data on a surface, or on a card that is still held.
+    pub fn set(&mut self, surface_id: &str, path: &str, value: serde_json::Value) {
+        let Some(held) = self.held.iter_mut().find(|held| held.surface.surface_id == surface_id) else {
+            let update = UpdateDataModel { surface_id: surface_id.into(), path: Some(path.into()), value };
+            return self.send(Message::UpdateDataModel(update));
+        };
+        let mut model = held.surface.data_model.take().unwrap_or_default().into();
+        let written = data::set(&mut model, path, value);
+        held.surface.data_model = Some(crate::card::data_of(model));
+        match written {
+            Ok(()) if held.eager => self.show(surface_id),
+            Ok(()) => {}
+            Err(fault) => self.emit(Event::Diagnostic(fault.on_surface(surface_id))),
+        }
+    }
+
+    pub fn expect(&mut self, call_id: Name) -> oneshot::Receiver<Outcome> {
+        let (sender, receiver) = oneshot::channel();
+        self.calls.insert(call_id, sender);
+        receiver
+    }
+
+    pub fn answer(&mut self, response: &FunctionResponse) {
+        if let Some(caller) = self.calls.remove(&response.function_call_id) {
+            caller.send(response.outcome.clone()).ok();
+        }
+    }
+
+    /// Ends the turn, leaving no placeholder and no card unshown.
+    pub fn close(&mut self, end: End) {
+        self.end_reply();
+        while let Some(forgotten) = self.held.first().map(|held| held.surface.surface_id.clone()) {
+            self.show(&forgotten);
+        }
+        self.emit(Event::End(end));
+        self.events = None;
+        self.calls.clear();
+    }
+}

@@ -1,0 +1,206 @@
+//! Running the tools that the model calls, and showing their cards.
+
+use std::fmt::Write;
+
+use futures::future::join_all;
+use serde_json::Value;
+use tracing::Instrument;
+use weft_ui::Name;
+use weft_ui::protocol::data;
+
+use super::converse::Runner;
+use super::filter::mark;
+use super::stage::Held;
+use crate::agent::FINISH;
+use crate::card::{self, Card};
+use crate::handler::{describe, guarded};
+use crate::tool::Confirmation;
+use crate::{Event, Placement, Show, Tool, ToolCall, ToolProgress, ToolStatus};
+
+/// What came of one call.
+pub(super) struct Outcome {
+    /// For the model.
+    pub result: String,
+    /// The card that the model is to place.
+    pub to_place: Option<Name>,
+    pub ends_turn: bool,
+}
+
+impl Outcome {
+    fn of(result: impl Into<String>) -> Self {
+        Self { result: result.into(), to_place: None, ends_turn: false }
+    }
+
+    /// The result, with how to place its card.
+    pub fn told(&self) -> String {
+        let Some(card) = &self.to_place else { return self.result.clone() };
+        let (result, mark) = (&self.result, mark(card));
+        format!(
+            "{result}\n[This has a card. Write {mark} on a line of your answer where it belongs; do not repeat its data.]"
+        )
+    }
+}
+
+impl Runner {
+    /// Runs `calls` side by side and fills in their results. Says whether the turn is over.
+    pub async fn call_tools(&self, calls: &mut [ToolCall], findings: &mut String) -> bool {
+        let outcomes = join_all(calls.iter().map(|call| self.call_tool(call))).await;
+        let reports = self.agent.0.placement == Placement::Report;
+        for (call, outcome) in calls.iter_mut().zip(&outcomes) {
+            call.result = if reports { outcome.result.clone() } else { outcome.told() };
+            if reports && call.name != FINISH {
+                writeln!(findings, "{}({}) gave {}", call.name, call.arguments, outcome.told()).ok();
+            }
+            // Providers refuse a history in which arguments are not an object.
+            if !call.arguments.is_object() {
+                call.arguments = Value::Object(Default::default());
+            }
+        }
+        outcomes.iter().any(|outcome| outcome.ends_turn)
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.agent.0.tools.iter().find(|tool| tool.name() == name)
+    }
+
+    async fn call_tool(&self, call: &ToolCall) -> Outcome {
+        let mut call = call.clone();
+        if call.arguments.is_null() || call.arguments == "" {
+            call.arguments = Value::Object(Default::default());
+        }
+        let tool = match self.tool(&call.name) {
+            Some(tool) => tool,
+            None if call.name == FINISH && self.agent.0.placement == Placement::Report => {
+                return Outcome::of("ok");
+            }
+            None => return self.failed(&call, "there is no such tool"),
+        };
+        // Some providers number the calls of every reply from the start, or not at all.
+        call.id = uuid::Uuid::new_v4().simple().to_string();
+        if let Some(reason) = tool.refuse(&call.arguments) {
+            return self.failed(&call, &reason);
+        }
+        match &tool.confirmation {
+            Some(confirmation) => self.ask_user(&call, confirmation),
+            None => self.run_tool(tool, &call, None).await,
+        }
+    }
+
+    pub fn progress(&self, call: &ToolCall, status: ToolStatus) {
+        self.emit(Event::Tool(ToolProgress { id: call.id.clone(), name: call.name.clone(), status }));
+    }
+
+    pub fn failed(&self, call: &ToolCall, reason: &str) -> Outcome {
+        self.progress(call, ToolStatus::Failed);
+        Outcome::of(format!("Error: {reason}"))
+    }
+
+    fn ask_user(&self, call: &ToolCall, confirmation: &Confirmation) -> Outcome {
+        let (card, data) = match confirmation {
+            Confirmation::Card(card) => (card.clone(), card::data_of(call.arguments.clone())),
+            Confirmation::Question(question) => match Card::confirmation(self.agent.catalogs()) {
+                Ok(card) => (card, card::confirmation_data(question, &call.arguments)),
+                Err(error) => return self.failed(call, &error.0),
+            },
+        };
+        self.progress(call, ToolStatus::Waiting);
+        let mut floor = self.control.stage.lock();
+        let id = floor.new_card_id();
+        let about = format!("the card that asks the user to confirm {}", call.name);
+        floor.held.push(Held {
+            surface: card.filled(id.clone(), data),
+            about,
+            awaits: Some(call.clone()),
+            eager: true,
+        });
+        floor.show(&id);
+        let result =
+            "Not run yet. It runs if the user confirms on the card that they now see, and you will be told.";
+        Outcome { ends_turn: true, ..Outcome::of(result) }
+    }
+
+    /// `confirmed_on` is the card on which the user allowed it. Such a call is not stopped halfway.
+    pub async fn run_tool(&self, tool: &Tool, call: &ToolCall, confirmed_on: Option<Name>) -> Outcome {
+        self.progress(call, ToolStatus::Running);
+        let card = tool.card.as_ref().map(|(card, show)| {
+            let mut floor = self.control.stage.lock();
+            let id = floor.new_card_id();
+            let (surface, about) =
+                (card.filled(id.clone(), Default::default()), format!("the card of {}", call.name));
+            floor.held.push(Held { surface, about, awaits: None, eager: *show != Show::Place });
+            (id, *show)
+        });
+        let confirmed = confirmed_on.is_some();
+        let ui = self.ui(card.as_ref().map(|(id, _)| id.clone()).or(confirmed_on));
+        let run = guarded(self.agent.0.tool_timeout, (tool.run)(call.arguments.clone(), ui));
+        let run = run.instrument(tracing::info_span!("tool", name = call.name));
+        let result = match confirmed {
+            true => run.await.map_err(crate::handler::without_body),
+            false => {
+                self.control.unless_stopped(run).await.unwrap_or_else(|_| Err("the user stopped it".into()))
+            }
+        };
+        match result {
+            Ok(result) => {
+                self.progress(call, ToolStatus::Done);
+                self.present(tool, card, result)
+            }
+            Err(error) => {
+                tracing::warn!(tool = call.name, "a tool failed: {error}");
+                let mut floor = self.control.stage.lock();
+                floor.held.retain(|held| card.as_ref().is_none_or(|(id, _)| held.surface.surface_id != *id));
+                drop(floor);
+                self.failed(call, &error.to_string())
+            }
+        }
+    }
+
+    fn present(&self, tool: &Tool, card: Option<(Name, Show)>, mut result: Value) -> Outcome {
+        let card = card.map(|(id, show)| {
+            let mut floor = self.control.stage.lock();
+            let fields = card::data_of(result.clone());
+            match floor.held.iter_mut().find(|held| held.surface.surface_id == id) {
+                Some(held) => held.surface.data_model.get_or_insert_default().extend(fields),
+                None => fields
+                    .into_iter()
+                    .for_each(|(key, value)| floor.set(&id, &format!("/{}", data::escape(&key)), value)),
+            }
+            if show != Show::Place {
+                floor.show(&id);
+            }
+            (id, show)
+        });
+        tool.hidden
+            .iter()
+            .for_each(|pointer| hide(&mut result, &data::segments(pointer).collect::<Vec<_>>()));
+        let result = describe(&result);
+        match card {
+            None => Outcome::of(result),
+            Some((id, Show::Place)) => Outcome { to_place: Some(id), ..Outcome::of(result) },
+            Some((_, show)) => Outcome {
+                ends_turn: show == Show::End,
+                ..Outcome::of(format!("{result}\n[The user sees this on a card; do not repeat its data.]"))
+            },
+        }
+    }
+}
+
+/// Takes out what `path` names. `*` stands for every item or field.
+fn hide(value: &mut Value, path: &[std::borrow::Cow<str>]) {
+    let Some((key, rest)) = path.split_first() else { return *value = Value::Null };
+    match value {
+        Value::Object(fields) if rest.is_empty() => fields.retain(|name, _| key != "*" && key != name),
+        Value::Object(fields) => {
+            fields
+                .iter_mut()
+                .filter(|(name, _)| key == "*" || key == *name)
+                .for_each(|(_, it)| hide(it, rest));
+        }
+        Value::Array(items) => {
+            let named =
+                items.iter_mut().enumerate().filter(|(at, _)| key == "*" || data::index(key) == Some(*at));
+            named.for_each(|(_, item)| hide(item, rest));
+        }
+        _ => {}
+    }
+}

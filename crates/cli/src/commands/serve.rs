@@ -1,0 +1,146 @@
+//! `weft serve`
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use tokio::net::{TcpListener, TcpSocket};
+use weft_ui_agent::Model;
+use weft_ui_server::{Conversations, Options, Redis, Server, Sqlite, example_apps, stored_token};
+
+use crate::settings::{AgentArgs, File, expand, run_async};
+
+const PORT: u16 = 7878;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The port; 0 takes a free one [default: 7878]
+    #[arg(long, value_name = "N", env = "WEFT_PORT")]
+    port: Option<u16>,
+    /// The address to listen on [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS", env = "WEFT_HOST")]
+    host: Option<IpAddr>,
+    /// Where conversations and the token are kept [default: .weft beside weft.toml, or else in your home folder]
+    #[arg(long, value_name = "DIR", env = "WEFT_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+    /// A Redis or Valkey URL, to share conversations among nodes [default: SQLite in the data folder]
+    #[arg(long, value_name = "URL", env = "WEFT_STORE", hide_env_values = true)]
+    store: Option<String>,
+    /// An origin whose pages may call the API, such as https://app.example. Repeat it for several
+    #[arg(long, value_name = "ORIGIN", env = "WEFT_ALLOW_ORIGIN", value_delimiter = ',')]
+    allow_origin: Vec<String>,
+    /// A host name to answer to, besides localhost and IP addresses. Repeat it for several
+    #[arg(long, value_name = "NAME", env = "WEFT_ALLOW_HOST", value_delimiter = ',')]
+    allow_host: Vec<String>,
+    #[command(flatten)]
+    agent: AgentArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    run_async("warn,weft=info,genai=off,rmcp=off", serve(args))
+}
+
+async fn serve(args: Args) -> anyhow::Result<ExitCode> {
+    let file = args.agent.file()?;
+    let host = args.host.or(file.host).unwrap_or(Ipv4Addr::LOCALHOST.into());
+    let address = SocketAddr::new(host, args.port.or(file.port).unwrap_or(PORT));
+    let listener =
+        listen(address).with_context(|| format!("cannot listen on {address}; choose another --port"))?;
+    let given =
+        std::env::var("WEFT_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|it| !it.is_empty());
+    let token = match &given {
+        Some(token) => token.clone(),
+        None => {
+            let folder = args.data_dir(&file)?;
+            stored_token(&folder).with_context(|| format!("cannot keep a token in {}", folder.display()))?
+        }
+    };
+    // A token that the operator chose is not printed, since output often ends in a log.
+    let fragment = if given.is_none() { format!("#token={token}") } else { String::new() };
+    let options = args.options(&file, token)?;
+    let server = Server::new(args.conversations(&file).await?, options);
+
+    let mut shown = listener.local_addr()?;
+    if host.is_unspecified() {
+        shown.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let stop = stop_signal()?;
+    match server.conversations().agent().model() {
+        Some(model) => eprintln!("Weft is running with {}. Open:", model.name()),
+        None => eprintln!("Weft is running with no model (add one with --model). Open:"),
+    }
+    println!("http://{shown}/{fragment}");
+    server.serve(listener, stop).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn data_dir(&self, file: &File) -> anyhow::Result<PathBuf> {
+        let chosen = self.data_dir.clone().or(file.data_dir.as_ref().map(|folder| file.path(folder)));
+        let usual = || Some(file.folder.clone().or_else(std::env::home_dir)?.join(".weft"));
+        chosen.or_else(usual).context("there is no home folder; give --data-dir")
+    }
+
+    fn options(&self, file: &File, token: String) -> anyhow::Result<Options> {
+        let first =
+            |flags: &Vec<String>, own: &Vec<String>| if flags.is_empty() { own } else { flags }.clone();
+        let origins = first(&self.allow_origin, &file.allow_origins);
+        let is_origin =
+            |origin: &str| origin.split_once("://").is_some_and(|(_, host)| !host.contains(['/', '*']));
+        if let Some(wrong) = origins.iter().find(|origin| !is_origin(origin.trim_end_matches('/'))) {
+            bail!(
+                "`{wrong}` is not an origin; write one such as https://app.example or http://localhost:5173"
+            );
+        }
+        Ok(Options { token, origins, hosts: first(&self.allow_host, &file.allow_hosts) })
+    }
+
+    async fn conversations(&self, file: &File) -> anyhow::Result<Conversations> {
+        let (agent, limits) = (self.agent.agent(file).await?, file.limits.clone());
+        let model: Option<Arc<dyn Model>> = agent.model().cloned();
+        let apps = if file.example_apps.unwrap_or(true) { example_apps(model)? } else { Vec::new() };
+        let own = file.store.as_deref().filter(|_| self.store.is_none()).map(expand).transpose()?;
+        Ok(match self.store.clone().or(own).filter(|store| store != "sqlite") {
+            Some(url) => {
+                let store =
+                    Redis::connect(&url).await.context("cannot use --store, which takes a redis:// URL")?;
+                Conversations::new(agent, apps, store, limits)
+            }
+            None => {
+                let folder = self.data_dir(file)?;
+                let store =
+                    Sqlite::open(&folder).with_context(|| format!("cannot use {}", folder.display()))?;
+                Conversations::new(agent, apps, store, limits)
+            }
+        })
+    }
+}
+
+/// Ready for many streams, and for all of them to connect again at once.
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    rlimit::increase_nofile_limit(1 << 20)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(4096)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

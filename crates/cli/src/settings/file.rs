@@ -1,0 +1,144 @@
+//! `weft.toml`.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde::Deserialize;
+use serde_json::Value;
+use weft_ui::Format;
+use weft_ui_agent::{Endpoint, Placement, Show};
+use weft_ui_server::Limits;
+
+const NAME: &str = "weft.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    /// Where it is, if there is one. Its paths start from here.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
+
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub thinking: Option<bool>,
+    pub temperature: Option<f64>,
+    pub max_tokens: Option<u32>,
+    pub timeout_seconds: Option<u64>,
+    pub retries: Option<u32>,
+
+    pub format: Option<Format>,
+    pub catalogs: Vec<String>,
+    pub instructions: String,
+    pub prompt: Option<PathBuf>,
+    pub grammar: Option<SwitchOr<PathBuf>>,
+    pub examples: Vec<Example>,
+    pub placement: Placement,
+    pub max_steps: Option<usize>,
+    pub fixes: Option<usize>,
+    pub history_bytes: Option<usize>,
+    pub tool_timeout_seconds: Option<u64>,
+
+    pub tools: BTreeMap<String, ToolEntry>,
+    pub mcp: BTreeMap<String, McpEntry>,
+    pub actions: BTreeMap<String, Address>,
+    pub functions: BTreeMap<String, Address>,
+
+    pub host: Option<IpAddr>,
+    pub port: Option<u16>,
+    pub data_dir: Option<PathBuf>,
+    pub store: Option<String>,
+    pub allow_origins: Vec<String>,
+    pub allow_hosts: Vec<String>,
+    pub example_apps: Option<bool>,
+    pub limits: Limits,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected true, false or a string")]
+pub enum SwitchOr<T> {
+    Switch(bool),
+    Value(T),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Example {
+    pub user: String,
+    pub reply: String,
+}
+
+/// With a `url` it is an HTTP tool. Without, it adds to the MCP tool of its name.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolEntry {
+    pub url: Option<String>,
+    pub method: Option<String>,
+    pub headers: Headers,
+    pub description: String,
+    pub parameters: Option<Value>,
+    pub card: Option<PathBuf>,
+    pub show: Show,
+    pub hide: Vec<String>,
+    pub confirm: Option<SwitchOr<String>>,
+    pub confirm_card: Option<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct McpEntry {
+    pub command: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub url: Option<String>,
+    pub headers: Headers,
+    pub only: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Address {
+    pub url: String,
+    #[serde(default)]
+    pub headers: Headers,
+}
+
+pub type Headers = BTreeMap<String, String>;
+
+impl File {
+    /// `path`, or else the working folder's file if it has one.
+    pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(path) = path.or(Some(Path::new(NAME)).filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
+        let file = toml::from_str(&read(path)?).with_context(|| format!("cannot use {}", path.display()))?;
+        Ok(Self { folder: path.parent().map(Path::to_owned), ..file })
+    }
+
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder.clone().unwrap_or_default().join(path)
+    }
+
+    pub fn read(&self, path: &Path) -> anyhow::Result<String> {
+        read(&self.path(path))
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<String> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Replaces each `${NAME}` with that variable, so that keys stay out of the file.
+pub fn expand(text: &str) -> anyhow::Result<String> {
+    let Some((before, rest)) = text.split_once("${") else { return Ok(text.into()) };
+    let (name, after) = rest.split_once('}').context("a `${` is not closed")?;
+    let value = std::env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?;
+    Ok(format!("{before}{value}{}", expand(after)?))
+}
+
+pub fn endpoint(url: &str, headers: &Headers) -> anyhow::Result<Endpoint> {
+    headers
+        .iter()
+        .try_fold(Endpoint::new(&expand(url)?)?, |it, (name, value)| Ok(it.header(name, &expand(value)?)?))
+}

@@ -1,0 +1,141 @@
+//! The conversation API on HTTP, and the playground.
+
+mod api;
+mod assets;
+mod guard;
+mod reply;
+mod stream;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
+use axum::http::{HeaderValue, Method, header};
+use axum::middleware::from_fn_with_state;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::trace::TraceLayer;
+
+pub use self::guard::Caller;
+use crate::{Conversations, Tokens};
+
+/// Who may reach a server.
+#[derive(Clone)]
+pub struct Options {
+    /// Opens everything, and signs conversations' tokens. Nodes that share a store must share it.
+    pub token: String,
+    /// The other origins whose pages may call it, such as `https://app.example`.
+    pub origins: Vec<String>,
+    /// The names that it answers to besides `localhost` and IP addresses.
+    pub hosts: Vec<String>,
+}
+
+impl Options {
+    /// Its own pages only, at `localhost` or an IP address.
+    pub fn new(token: impl Into<String>) -> Self {
+        Self { token: token.into(), origins: Vec::new(), hosts: Vec::new() }
+    }
+}
+
+/// [`Conversations`] behind tokens. It is the state of every route, and is cheap to clone.
+#[derive(Clone)]
+pub struct Server(Arc<Parts>);
+
+struct Parts {
+    conversations: Conversations,
+    tokens: Tokens,
+    options: Options,
+}
+
+impl Server {
+    /// Nothing listens until [`Server::serve`].
+    pub fn new(conversations: Conversations, options: Options) -> Self {
+        Self(Arc::new(Parts { conversations, tokens: Tokens::new(&options.token), options }))
+    }
+
+    /// What it serves.
+    pub fn conversations(&self) -> &Conversations {
+        &self.0.conversations
+    }
+
+    /// Makes and checks its tokens.
+    pub fn tokens(&self) -> &Tokens {
+        &self.0.tokens
+    }
+
+    /// Every route, to serve or to nest in an application's router.
+    pub fn router(&self) -> Router {
+        let one = Router::new()
+            .route("/", get(api::snapshot).delete(api::delete))
+            .route("/export", get(api::export))
+            .route("/tokens", post(api::token))
+            .route("/turns", post(api::turn))
+            .route("/actions", post(api::action))
+            .route("/edits", post(api::edits))
+            .route("/cancel", post(api::cancel))
+            .route("/events", get(stream::events))
+            .route("/socket", get(stream::socket));
+        // Each handler takes a `Caller`, unless it is meant to be public.
+        let routes = Router::new()
+            .route("/healthz", get(async || "ok"))
+            .route("/metrics", get(api::metrics))
+            .route("/api/info", get(api::info))
+            .route("/api/conversations", get(api::list).post(api::create))
+            .nest("/api/conversations/{id}", one);
+        let header =
+            |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+        // A query may hold a token, so only the route is logged.
+        let span = |request: &Request| {
+            let route = request.extensions().get::<MatchedPath>().map(MatchedPath::as_str);
+            tracing::debug_span!("request", method = %request.method(), route)
+        };
+        routes
+            .layer(DefaultBodyLimit::max(self.conversations().limits().request_bytes))
+            .layer(self.cors())
+            .layer(from_fn_with_state(self.clone(), guard::check_origin))
+            .fallback_service(assets::router())
+            .layer(from_fn_with_state(self.clone(), guard::check_host))
+            .layer(header(header::CACHE_CONTROL, "no-store"))
+            .layer(header(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+            .layer(TraceLayer::new_for_http().make_span_with(span).on_failure(()))
+            .with_state(self.clone())
+    }
+
+    fn cors(&self) -> CorsLayer {
+        let server = self.clone();
+        CorsLayer::new()
+            .allow_origin(AllowOrigin::predicate(move |origin, _| server.allows_origin(origin)))
+            .allow_methods([Method::GET, Method::POST, Method::DELETE])
+            .allow_headers(AllowHeaders::mirror_request())
+            .expose_headers([header::RETRY_AFTER])
+            .max_age(Duration::from_secs(3600))
+    }
+
+    /// Serves until `stop` is ready, then lets running turns end and closes every stream.
+    ///
+    /// # Errors
+    /// When the listener fails.
+    pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> std::io::Result<()> {
+        // A token is small, and must not wait for the one before it to be acknowledged.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let closing = CancellationToken::new();
+        let serving =
+            axum::serve(listener, self.router()).with_graceful_shutdown(closing.clone().cancelled_owned());
+        let stopping = async {
+            stop.await;
+            self.conversations().shut_down().await;
+            closing.cancel();
+            // A client that does not read would keep its connection open for ever.
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        };
+        tokio::select! {
+            outcome = serving => outcome,
+            () = stopping => Ok(()),
+        }
+    }
+}
