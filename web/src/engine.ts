@@ -117,12 +117,22 @@ interface Output extends Batch {
   deadline?: number;
 }
 
+/** A string that was cut inside an emoji has half a character, which Rust cannot hold. It becomes U+FFFD. */
+function wellFormed(json: string): string {
+  const escapes = /\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)/gi;
+  return json.replace(escapes, (whole, half) => (half ? "\ufffd" : whole));
+}
+
+function toJson(value: unknown): string {
+  return wellFormed(JSON.stringify(value) ?? "null");
+}
+
 function read(json: string): Output {
   const [update, messages] = JSON.parse(json);
   return { ...update, messages };
 }
 
-type Answer = { id: string; value: unknown } | { id: string; error: string };
+type Answer = { id: string; json: string } | { id: string; error: string };
 
 /**
  * The surfaces of one view. Needs `load`. Each method hands what it changed to `onBatch` before it
@@ -133,6 +143,7 @@ export class Engine {
   readonly #onBatch: (batch: Batch) => void;
   readonly #functions = new Map<string, AppFunction>();
   readonly #running = new Map<string, AbortController>();
+  readonly #outputs: Output[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(onBatch: (batch: Batch) => void, options: EngineOptions = {}) {
@@ -142,7 +153,7 @@ export class Engine {
 
   /** Takes messages of any dialect: one, an array, `{messages}`, or any of those or JSON Lines as text. */
   apply(messages: string | object): void {
-    this.#run((core) => core.apply(typeof messages === "string" ? messages : JSON.stringify(messages)));
+    this.#run((core) => core.apply(typeof messages === "string" ? wellFormed(messages) : toJson(messages)));
   }
 
   /** The stream has ended: takes out the placeholders of components that never arrived. */
@@ -152,7 +163,7 @@ export class Engine {
 
   /** Writes what the user entered to a property that `@bound` names. The batch has its `Edit`. */
   input(node: NodeId, property: string, value: Json): void {
-    this.#run((core) => core.input(node, property, JSON.stringify(value)));
+    this.#run((core) => core.input(node, property, toJson(value)));
   }
 
   /**
@@ -205,19 +216,31 @@ export class Engine {
     this.#core.free();
   }
 
-  /** Functions that answer at once are folded into the same batch, so no half-made value is drawn. */
+  /**
+   * Functions that answer at once are folded into the same batch, so no half-made value is drawn. So is
+   * whatever they do to this engine, so that patches stay in order.
+   */
   #run(step: (core: Core) => string): void {
     this.#core.setTime(Date.now());
-    let output = read(step(this.#core));
-    let { patches, messages, diagnostics, edits, open } = output;
-    for (let answers = this.#serve(output); answers.length > 0; answers = this.#serve(output)) {
-      output = read(this.#core.answer(JSON.stringify(answers)));
-      patches = patches.concat(output.patches);
-      messages = messages.concat(output.messages);
-      diagnostics = diagnostics.concat(output.diagnostics);
-      open = open.concat(output.open);
-    }
-    this.#onBatch({ patches, messages, diagnostics, edits, open });
+    const output = read(step(this.#core));
+    const outermost = this.#outputs.push(output) === 1;
+    const answers = this.#serve(output);
+    if (answers.length > 0) this.#answer(answers);
+    if (!outermost) return;
+    const outputs = this.#outputs.splice(0);
+    const all = <Key extends keyof Batch>(key: Key) =>
+      outputs.flatMap((output): unknown[] => output[key]) as Batch[Key];
+    this.#onBatch({
+      patches: all("patches"),
+      messages: all("messages"),
+      diagnostics: all("diagnostics"),
+      edits: all("edits"),
+      open: all("open"),
+    });
+  }
+
+  #answer(answers: Answer[]): void {
+    this.#run((core) => core.answer(toJson(answers)));
   }
 
   /** Starts and cancels what the engine asks, and gives the answers that are ready. */
@@ -225,7 +248,7 @@ export class Engine {
     clearTimeout(this.#timer);
     if (deadline !== undefined) {
       const wait = Math.min(deadline - Date.now(), 2 ** 31 - 1);
-      this.#timer = setTimeout(() => this.#run((core) => core.answer("[]")), wait);
+      this.#timer = setTimeout(() => this.#answer([]), wait);
     }
     const answers = calls.flatMap((call) => this.#start(call) ?? []);
     for (const id of cancelled) {
@@ -239,7 +262,7 @@ export class Engine {
     const run = this.#functions.get(`${name} ${catalogId}`) ?? this.#functions.get(`${name} `);
     const controller = new AbortController();
     // A result that is not JSON is the function's own failure, and spoils no other answer.
-    const done = (value: unknown): Answer => ({ id, value: JSON.parse(JSON.stringify(value) ?? "null") });
+    const done = (value: unknown): Answer => ({ id, json: toJson(value) });
     const failed = (error: unknown): Answer => ({ id, error: error instanceof Error ? error.message : String(error) });
     try {
       const result = run?.(args, { surfaceId, signal: controller.signal });
@@ -248,7 +271,7 @@ export class Engine {
       void result
         .then(done)
         .catch(failed)
-        .then((answer) => this.#running.delete(id) && this.#run((core) => core.answer(JSON.stringify([answer]))));
+        .then((answer) => this.#running.delete(id) && this.#answer([answer]));
       return undefined;
     } catch (error) {
       return failed(error);

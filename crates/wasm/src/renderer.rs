@@ -101,14 +101,16 @@ impl Core {
         self.run(|surfaces| surfaces.trigger(node, handle, gesture))
     }
 
-    /// Takes a list of `{id, value}` and `{id, error}`.
+    /// Takes a list of `{id, json}` and `{id, error}`.
     pub fn answer(&mut self, answers: &str) -> Result<String, JsError> {
-        let mut answers: Value = serde_json::from_str(answers)?;
-        let responses = answers.as_array_mut().into_iter().flatten().map(|answer| FunctionResponse {
+        let answers: Value = serde_json::from_str(answers)?;
+        let failed = |message| Outcome::Error { code: "EXECUTION_ERROR".into(), message };
+        let responses = answers.as_array().into_iter().flatten().map(|answer| FunctionResponse {
             function_call_id: answer["id"].as_str().unwrap_or_default().into(),
-            outcome: match answer["error"].as_str() {
-                Some(message) => Outcome::Error { code: "EXECUTION_ERROR".into(), message: message.into() },
-                None => Outcome::Value(answer["value"].take()),
+            outcome: match answer["json"].as_str().map(serde_json::from_str) {
+                Some(Ok(value)) => Outcome::Value(value),
+                Some(Err(error)) => failed(error.to_string()),
+                None => failed(answer["error"].as_str().unwrap_or_default().into()),
             },
         });
         Ok(self.run(|surfaces| surfaces.answer(responses)))

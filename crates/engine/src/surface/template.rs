@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::value::{from_number, object};
+use super::value::{decimal, from_number, object};
 use crate::diagnostic::excerpt;
 use crate::limits;
 use crate::protocol::{Object, key};
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
         if self.eat("(") {
             return self.call(word, depth);
         }
-        let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+        let number = decimal(word);
         Ok(match word {
             "true" | "false" => (word == "true").into(),
             "" | "null" => "".into(),

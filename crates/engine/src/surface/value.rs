@@ -17,9 +17,22 @@ pub(super) fn number(value: &Value) -> Option<f64> {
     match value {
         Value::Number(number) => number.as_f64(),
         Value::Bool(flag) => Some(f64::from(*flag)),
-        Value::String(text) => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+        Value::String(text) => decimal(text.trim()),
         _ => None,
     }
+}
+
+/// Reads `+1`, `007`, `.5` and `5.` as well as JSON's numbers. `str::parse` would add 14 KB to the download.
+pub(super) fn decimal(text: &str) -> Option<f64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    if matches!(digits, "" | ".") || !whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit()) {
+        return None;
+    }
+    let whole = Some(whole.trim_start_matches('0')).filter(|whole| !whole.is_empty()).unwrap_or("0");
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    serde_json::from_str::<Value>(&[sign, whole, ".", fraction, "0", exponent].concat()).ok()?.as_f64()
 }
 
 /// A whole number has no `.0`, as in JavaScript.
@@ -83,5 +96,18 @@ pub(super) fn same(a: &Value, b: &Value) -> bool {
                 && y.iter().all(|(key, y)| y.is_null() || x.contains_key(key))
         }
         _ => a == b,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn decimals_read_as_the_standard_library_reads_them() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..20_000 {
+            let text: String =
+                (0..random.u8(..7)).filter_map(|_| random.choice("0019.+-e".chars())).collect();
+            assert_eq!(super::decimal(&text), text.parse().ok().filter(|n: &f64| n.is_finite()), "{text}");
+        }
     }
 }
