@@ -15,6 +15,12 @@ pub const INDEX_GAP: usize = 10_000;
 /// Bytes that variables and macros may add to one reply by substitution.
 pub const EXPANSION_BYTES: usize = 32 << 20;
 
+/// Levels of macros inside macros.
+pub const MACRO_DEPTH: usize = 16;
+
+/// Function macros that one reply may run.
+pub const MACRO_CALLS: usize = 1_000;
+
 /// Diagnostics reported for one reply.
 pub const DIAGNOSTICS: usize = 1_000;
 

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{ComponentType, Shape};
-use crate::Component;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::{Component, Name};
 
 /// One mention of a child.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +32,18 @@ impl ComponentType {
         for (name, value) in properties {
             if let Some(property) = self.property(name) {
                 each_child(&property.shape, value, &mut visit);
+            }
+        }
+    }
+
+    /// Gives each child that `component` names the id that `rename` makes of its own.
+    pub(crate) fn rename_children(&self, component: &mut Component, rename: &impl Fn(&str) -> Name) {
+        for (name, value) in component.properties.iter_mut().filter(|_| self.holds_children) {
+            if let Some(property) = self.property(name) {
+                retain(&property.shape, value, &mut |id| {
+                    *id = rename(id).into();
+                    true
+                });
             }
         }
     }
@@ -65,7 +77,7 @@ impl ComponentType {
         let mut stands = true;
         component.properties.retain_mut(|(name, value)| {
             let Some(property) = self.property(name) else { return true };
-            let kept = retain(&property.shape, value, keep);
+            let kept = retain(&property.shape, value, &mut |id| keep(id));
             stands &= kept || !property.required;
             kept
         });
@@ -97,12 +109,12 @@ fn each_child<'a>(shape: &Shape, value: &'a Value, visit: &mut impl FnMut(ChildR
     }
 }
 
-fn retain(shape: &Shape, value: &mut Value, keep: &mut impl FnMut(&str) -> bool) -> bool {
+fn retain(shape: &Shape, value: &mut Value, keep: &mut impl FnMut(&mut String) -> bool) -> bool {
     match (shape.of(value), &mut *value) {
         (Shape::Child, Value::String(id)) => return keep(id),
         (Shape::Children, Value::Array(ids)) => ids.retain_mut(|id| retain(&Shape::Child, id, keep)),
         (Shape::Children, Value::Object(template)) => {
-            if !template.get("componentId").and_then(Value::as_str).is_some_and(keep) {
+            if !template.get_mut("componentId").is_some_and(|id| id.is_string() && retain(&Shape::Child, id, keep)) {
                 *value = Value::Array(Vec::new());
             }
         }

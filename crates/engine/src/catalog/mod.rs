@@ -25,6 +25,7 @@ pub use self::builtin::{
 pub use self::children::ChildRef;
 pub use self::extended::EXTENDED_ID;
 pub use self::load::CatalogError;
+pub(crate) use self::prune::list_members;
 pub(crate) use self::roles::is_secret_option;
 pub use self::roles::{Role, Roles};
 pub use self::schema::Common;

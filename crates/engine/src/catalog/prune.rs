@@ -42,7 +42,7 @@ impl Catalog {
 }
 
 /// Makes `anyComponent` and `anyFunction` list what the document declares.
-pub(super) fn list_members(document: &mut Value) {
+pub(crate) fn list_members(document: &mut Value) {
     if !document["$defs"].is_object() {
         document["$defs"] = json!({});
     }

@@ -13,21 +13,23 @@ use crate::protocol::{CreateSurface, DeleteSurface, FunctionRequest, data};
 use crate::{Catalogs, Component, Message, Name, OrderedMap};
 
 /// The surface of a block that names none.
-const DEFAULT_SURFACE: &str = "main";
+pub(super) const DEFAULT_SURFACE: &str = "main";
 
 #[derive(Debug, Clone)]
 pub(super) struct Conversation {
     pub events: Vec<Event>,
     /// Whether the current reply has left a surface with nothing to show.
     pub blank: bool,
+    /// Every statement so far, when they are being kept.
+    pub recorded: Option<Vec<Statement>>,
     catalogs: Catalogs,
-    scopes: OrderedMap<Name, Scope>,
+    pub scopes: OrderedMap<Name, Scope>,
     /// The surfaces that the current block has written to, with where it first did. The current one is last.
     open: OrderedMap<Name, usize>,
     current: Option<usize>,
     /// For each name, the slots that its unfinished statement has shown.
     drafted: OrderedMap<Name, Vec<SlotId>>,
-    budget: Budget,
+    pub budget: Budget,
     first_definition: usize,
     calls: usize,
     made_up_ids: usize,
@@ -38,6 +40,7 @@ impl Conversation {
         Self {
             events: Vec::new(),
             blank: false,
+            recorded: None,
             catalogs,
             scopes: OrderedMap::default(),
             open: OrderedMap::default(),
@@ -57,6 +60,9 @@ impl Conversation {
     }
 
     pub fn execute(&mut self, mut statement: Statement, notes: &mut Vec<Note>) {
+        if let Some(recorded) = &mut self.recorded {
+            recorded.push(statement.clone());
+        }
         if statement.target == Target::Nothing {
             match &statement.value.kind {
                 Kind::Call(name, _) if super::lower::names_component(&self.catalogs, name) => {
@@ -269,7 +275,7 @@ impl Conversation {
         for component in message.components() {
             let slot = scope.slot(&component.id);
             let _ = scope.place(slot, Component::clone(component), resolver);
-            scope.slots[slot].definition = None;
+            (scope.slots[slot].definition, scope.slots[slot].doubtful) = (None, false);
             scope.slots[slot].sent = scope.slots[slot].component.clone();
         }
         if !self.open.contains_key(id) {

@@ -191,6 +191,7 @@ impl Session<'_> {
                 let place = &mut self.scope.slots[slot];
                 (place.definition, place.at, place.inline) = (Some(definition), at, true);
             }
+            self.scope.slots[slot].doubtful = outcome.doubtful;
             if let Err(fault) = self.scope.place(slot, component, self.resolver) {
                 self.notes.push((at, fault.on_component(self.scope.id(slot))));
             }

@@ -3,6 +3,7 @@
 mod advice;
 mod conversation;
 mod define;
+mod fragment;
 mod lower;
 mod outbox;
 mod scope;
@@ -12,6 +13,9 @@ mod source;
 use serde::Serialize;
 
 use self::conversation::Conversation;
+pub(crate) use self::fragment::Standing;
+pub(crate) use self::lower::{interpolated, role_component};
+pub(crate) use self::settle::NOTICE;
 use self::source::Source;
 use crate::diagnostic::{Code, Locator, Position};
 use crate::format::{Format, Input, Note, Pace, Prose, Reader, Step};

@@ -46,6 +46,8 @@ pub(super) struct Slot {
     pub dropped: bool,
     /// Whether its parents are shown without it.
     pub gap: bool,
+    /// Whether that statement was damaged or cut off.
+    pub doubtful: bool,
     pub touched: bool,
     pub queued: bool,
     mentioned: bool,

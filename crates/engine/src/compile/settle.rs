@@ -14,7 +14,7 @@ use crate::protocol::ROOT;
 use crate::{Component, Name, limits};
 
 /// Shown when nothing else can be.
-const NOTICE: &str = "This content could not be shown.";
+pub(crate) const NOTICE: &str = "This content could not be shown.";
 
 #[derive(Default)]
 pub(super) struct Settled {

@@ -7,7 +7,7 @@ mod brackets;
 mod decompile;
 mod express;
 mod lexer;
-mod lift;
+pub(crate) mod lift;
 mod pace;
 mod prose;
 mod spelling;

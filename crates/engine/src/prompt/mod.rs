@@ -122,7 +122,7 @@ impl Prompt {
 }
 
 /// The optional properties that every component ends with, which are said once.
-fn common_properties(catalog: &Catalog) -> &[Property] {
+pub(crate) fn common_properties(catalog: &Catalog) -> &[Property] {
     let mut kinds = catalog.components();
     let (Some(first), true) = (kinds.next(), kinds.clone().count() > 1) else { return &[] };
     let shared = |property: &&Property| {

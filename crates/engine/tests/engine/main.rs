@@ -6,6 +6,7 @@ mod decompile;
 mod dialect;
 mod express;
 mod extended;
+mod macros;
 mod negotiate;
 mod repair;
 mod screen;

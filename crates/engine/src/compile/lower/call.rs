@@ -277,7 +277,7 @@ fn call_value(name: &str, arguments: Object, catalog_id: Option<&str>) -> Value 
 }
 
 /// A value as it is written inside a `formatString` template.
-fn interpolated(value: &Value) -> Option<String> {
+pub(crate) fn interpolated(value: &Value) -> Option<String> {
     if let Some(path) = value[key::PATH].as_str() {
         return (*value == binding(path) && !path.is_empty()).then(|| format!("${{{path}}}"));
     }

@@ -32,7 +32,7 @@ fn component_names(catalogs: &Catalogs) -> impl Iterator<Item = &str> + Clone {
     catalogs.iter().flat_map(Catalog::components).map(|kind| kind.name.as_str())
 }
 
-pub(in crate::compile) fn role_component(
+pub(crate) fn role_component(
     role: Role,
     id: Name,
     value: Value,
@@ -61,6 +61,7 @@ impl<'a> Lowering<'a> {
         if self.attempt(|this| this.component_from(id, expr)).is_err() || self.aborted {
             self.outcome.components.clear();
         }
+        self.outcome.doubtful = !self.whole;
         self.outcome
     }
 

@@ -13,7 +13,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-pub(super) use self::component::{names_component, role_component};
+pub(crate) use self::call::interpolated;
+pub(super) use self::component::names_component;
+pub(crate) use self::component::role_component;
 use super::scope::Scope;
 use crate::catalog::Resolver;
 use crate::diagnostic::{Code, Diagnostic, Severity, excerpt, near_miss};
@@ -45,6 +47,8 @@ pub(super) struct Outcome {
     pub waiting: bool,
     /// Some part is shown, and is read another way if a name is never defined.
     pub undecided: bool,
+    /// The statement, or a variable in it, is damaged or unfinished.
+    pub doubtful: bool,
 }
 
 /// The part is left out. Why has been noted, unless it is only waiting or unfinished.
