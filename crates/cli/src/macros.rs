@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use weft_ui::{Catalogs, Macro, Macros};
+use weft_ui::diagnostic::Code;
+use weft_ui::{Catalogs, Diagnostic, Macro, MacroCompiler, Macros};
 
 #[derive(clap::Args, Default)]
 pub struct MacroArgs {
@@ -29,12 +30,20 @@ pub fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<Macro>> {
     Ok(macros)
 }
 
+/// Why macros failed, which the compiler's own diagnostics keep from a model.
+pub fn faults(compiler: &mut MacroCompiler) -> impl Iterator<Item = Diagnostic> + use<> {
+    let errors = compiler.take_errors().into_iter();
+    errors.map(|error| Diagnostic::fault(Code::Macro, error.to_string(), "See the macro's template."))
+}
+
 fn files(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let mut files = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<anyhow::Result<Vec<_>>>()?;
-    files.retain(|file| file.is_file() && (extension(file) == "a2ui" || extension(file).parse::<weft_ui::Format>().is_ok()));
+    files.retain(|file| {
+        file.is_file() && (extension(file) == "a2ui" || extension(file).parse::<weft_ui::Format>().is_ok())
+    });
     files.sort();
     ensure!(!files.is_empty(), "it has no file named *.a2ui, or after a format as in *.express");
     Ok(files)

@@ -3,6 +3,7 @@
 mod catalogs;
 mod commands;
 mod input;
+mod macros;
 mod messages;
 mod report;
 mod settings;

@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use anyhow::Context;
 use weft_ui::diagnostic::Code;
 use weft_ui::dialect::Writer;
-use weft_ui::{Compiler, Diagnostic, Event, Format, limits};
+use weft_ui::{Diagnostic, Event, Format, MacroCompiler, limits};
 
 use crate::catalogs::CatalogArgs;
 use crate::input::Input;
+use crate::macros::MacroArgs;
 use crate::report::Report;
 use crate::wire::WireArgs;
 
@@ -25,6 +26,8 @@ pub struct Args {
     wire: WireArgs,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    macros: MacroArgs,
     /// Feed this many bytes at a time. Without it a file is one chunk and a pipe streams
     #[arg(long, value_name = "N")]
     chunk: Option<NonZeroUsize>,
@@ -37,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let catalogs = args.catalogs.load()?;
     let mut output =
         Output { writer: args.wire.writer(&catalogs), report: Report::new(args.input.name()), events: 0 };
-    let mut compiler = Compiler::new(catalogs, args.format);
+    let mut compiler = MacroCompiler::new(args.macros.load(&catalogs)?, args.format);
     // One byte past the limit is enough for the compiler to refuse the rest.
     let mut input = args.input.open()?.take(limits::REPLY_BYTES as u64 + 1);
     let (mut buffer, mut filled) = (vec![0; limits::REPLY_BYTES + 1], 0);
@@ -58,6 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         output.report.flush()?;
     }
     output.events(compiler.compile(&buffer[..filled]))?;
+    crate::macros::faults(&mut compiler).try_for_each(|fault| output.report.diagnostic(&fault))?;
     output.writer.finish().iter().try_for_each(|fault| output.report.diagnostic(fault))?;
     if output.events == 0 {
         let hint = format!(
@@ -71,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ))?;
     }
     let code = output.report.finish(args.strict)?;
-    let blank = compiler.came_out_blank();
+    let blank = compiler.written().came_out_blank();
     // The system takes the memory back faster than dropping it would.
     std::mem::forget(compiler);
     Ok(if blank { ExitCode::FAILURE } else { code })

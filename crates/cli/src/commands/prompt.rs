@@ -7,6 +7,7 @@ use anyhow::{Context, bail};
 use weft_ui::{Format, Prompt};
 
 use crate::catalogs::CatalogArgs;
+use crate::macros::MacroArgs;
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -16,13 +17,15 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    macros: MacroArgs,
     /// A file of A2UI messages to show as an example, in the format. May be repeated
     #[arg(long = "example", value_name = "FILE")]
     examples: Vec<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut prompt = Prompt::new(&args.catalogs.load()?, args.format);
+    let mut prompt = Prompt::new(args.macros.load(&args.catalogs.load()?)?.catalogs(), args.format);
     for path in &args.examples {
         let text =
             std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use anyhow::Context;
 use weft_ui::diagnostic::Code;
 use weft_ui::locale::Icu;
-use weft_ui::{Catalog, Catalogs, Compiler, Diagnostic, Event, Format, Message, Surfaces};
+use weft_ui::{Catalog, Catalogs, Diagnostic, Event, Format, MacroCompiler, Macros, Message, Surfaces};
 
 use crate::catalogs::CatalogArgs;
 use crate::input::Input;
+use crate::macros::MacroArgs;
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -27,6 +28,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    macros: MacroArgs,
     /// The language of numbers, dates and plurals
     #[arg(long, value_name = "TAG", env = "WEFT_LOCALE", default_value = "en-US")]
     locale: Icu,
@@ -42,7 +45,7 @@ enum Medium {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (catalogs, mut report) = (args.catalogs.load()?, Report::new(args.input.name()));
-    let (messages, mut diagnostics) = read(&args.input.text()?, &catalogs, args.format);
+    let (messages, mut diagnostics) = read(&args.input.text()?, args.macros.load(&catalogs)?, args.format);
     // Like the browser's renderer, it always has the built-in catalogs.
     let built_in = [Catalog::basic(), Catalog::extended()];
     let mut surfaces =
@@ -67,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Text that starts as JSON and has a message in it is messages. Anything else is a model's reply.
-fn read(text: &str, catalogs: &Catalogs, format: Format) -> (Vec<Message>, Vec<Diagnostic>) {
+fn read(text: &str, macros: Macros, format: Format) -> (Vec<Message>, Vec<Diagnostic>) {
     if text.trim_start().starts_with(['{', '[']) {
         let (messages, diagnostics) = crate::messages::read(text);
         if !messages.is_empty() || !text.contains("<a2ui") {
@@ -75,12 +78,14 @@ fn read(text: &str, catalogs: &Catalogs, format: Format) -> (Vec<Message>, Vec<D
         }
     }
     let (mut messages, mut diagnostics) = (Vec::new(), Vec::new());
-    for event in Compiler::new(catalogs.clone(), format).compile(text) {
+    let mut compiler = MacroCompiler::new(macros, format);
+    for event in compiler.compile(text) {
         match event {
             Event::Message(message) => messages.push(message),
             Event::Diagnostic(diagnostic) => diagnostics.push(diagnostic),
             Event::Text(_) => {}
         }
     }
+    diagnostics.extend(crate::macros::faults(&mut compiler));
     (messages, diagnostics)
 }

@@ -114,7 +114,10 @@ fn retain(shape: &Shape, value: &mut Value, keep: &mut impl FnMut(&mut String) -
         (Shape::Child, Value::String(id)) => return keep(id),
         (Shape::Children, Value::Array(ids)) => ids.retain_mut(|id| retain(&Shape::Child, id, keep)),
         (Shape::Children, Value::Object(template)) => {
-            if !template.get_mut("componentId").is_some_and(|id| id.is_string() && retain(&Shape::Child, id, keep)) {
+            if !template
+                .get_mut("componentId")
+                .is_some_and(|id| id.is_string() && retain(&Shape::Child, id, keep))
+            {
                 *value = Value::Array(Vec::new());
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Compiler;
 use super::conversation::Conversation;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Position};
 use crate::format::{Format, Note, Statement};
 use crate::protocol::CreateSurface;
 use crate::{Catalogs, Component, Diagnostic, Event, Message};
@@ -32,7 +32,8 @@ impl Compiler {
         compiler.conversation.recorded = Some(Vec::new());
         let unread = compiler.compile(text).into_iter().filter_map(|event| match event {
             Event::Diagnostic(diagnostic) => {
-                matches!(diagnostic.code, Code::Syntax | Code::CutOff | Code::InvalidMessage).then_some(diagnostic)
+                matches!(diagnostic.code, Code::Syntax | Code::CutOff | Code::InvalidMessage)
+                    .then_some(diagnostic)
             }
             _ => None,
         });
@@ -61,7 +62,8 @@ impl Compiler {
     /// The standing of a component that this compiler has sent.
     pub(crate) fn standing(&self, surface_id: &str, component: &Arc<Component>) -> Standing {
         let scope = self.conversation.scopes.get(surface_id);
-        let Some((scope, (index, _, slot))) = scope.zip(scope.and_then(|it| it.slots.get_full(&component.id)))
+        let Some((scope, (index, _, slot))) =
+            scope.zip(scope.and_then(|it| it.slots.get_full(&component.id)))
         else {
             return Standing::Gone;
         };
@@ -84,6 +86,12 @@ impl Compiler {
             let unwanted = scope.slots.iter_mut().filter(|(id, _)| test(surface_id, id));
             unwanted.for_each(|(_, slot)| *slot = super::scope::Slot::default());
         }
+    }
+
+    /// How far the latest reply has come.
+    pub(crate) fn position(&mut self) -> Position {
+        let text = &self.reply.source.text;
+        self.reply.locator.locate(text, text.len())
     }
 
     /// A number that grows with each statement that defines something.

@@ -49,7 +49,8 @@ impl<'a> Binder<'a> {
     }
 
     fn meaning(&mut self, path: &str) -> Meaning<'a> {
-        let under = |outer: &&str| path.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('/'));
+        let under =
+            |outer: &&str| path.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('/'));
         let Some(inner) = path.strip_prefix('/') else { return Meaning::Path(path.into()) };
         let (head, rest) = inner.split_at(inner.find('/').unwrap_or(inner.len()));
         let is_given = self.data.contains_key(head);
@@ -60,9 +61,9 @@ impl<'a> Binder<'a> {
         self.used.insert(head.into());
         match self.arguments.get(head) {
             given if is_given && given != self.data.get(head) => Meaning::Path(self.private(path)),
-            Some(given) if let Some(bound) = given[key::PATH].as_str() => {
-                Meaning::Path([bound, if bound.is_empty() { rest.trim_start_matches('/') } else { rest }].concat().into())
-            }
+            Some(given) if let Some(bound) = given[key::PATH].as_str() => Meaning::Path(
+                [bound, if bound.is_empty() { rest.trim_start_matches('/') } else { rest }].concat().into(),
+            ),
             Some(given) if rest.is_empty() => Meaning::Value(given, &parameter.shape),
             given => match given.and_then(|given| data::get(given, rest)) {
                 Some(part) => Meaning::Value(part, &Shape::Any),
@@ -87,6 +88,13 @@ impl<'a> Binder<'a> {
                 Meaning::Absent => return false,
             },
             Kind::List(parts) | Kind::Join(parts) => parts.retain_mut(|part| self.substitute(part)),
+            Kind::Template(parts) => parts.retain_mut(|part| match &mut part.kind {
+                Kind::Text(text) => {
+                    *text = self.format_string(text).into();
+                    true
+                }
+                _ => self.substitute(part),
+            }),
             Kind::Map(items) => items.retain_mut(|item| self.substitute(&mut item.value)),
             Kind::Call(name, items) | Kind::Check(name, items) => self.arguments_of(name, items),
             _ => {}
@@ -189,6 +197,7 @@ pub(super) fn walk<'v>(values: impl IntoIterator<Item = &'v Value>) -> impl Iter
 /// The arguments of an instance, with the defaults of those that it leaves out.
 pub(super) fn with_defaults(instance: &Component, kind: &ComponentType) -> Object {
     let value = |name: &str, default: &Option<Value>| instance.get(name).or(default.as_ref()).cloned();
-    let values = kind.properties.iter().filter_map(|it| Some((it.name.to_string(), value(&it.name, &it.default)?)));
+    let values =
+        kind.properties.iter().filter_map(|it| Some((it.name.to_string(), value(&it.name, &it.default)?)));
     values.collect()
 }

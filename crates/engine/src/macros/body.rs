@@ -41,7 +41,9 @@ impl Body {
     pub fn of_components(ui: Value, resolver: Resolver) -> Result<Self, String> {
         let mut flat = Flattener { components: Vec::new(), resolver, made_up_ids: 0 };
         match ui {
-            Value::Array(listed) => listed.into_iter().try_for_each(|one| flat.add(one, None, 0).map(drop))?,
+            Value::Array(listed) => {
+                listed.into_iter().try_for_each(|one| flat.add(one, None, 0).map(drop))?
+            }
             one => drop(flat.add(one, Some(ROOT), 0)?),
         }
         let statements = flat.components.iter().map(|component| Statement {
@@ -83,7 +85,8 @@ impl Flattener<'_> {
         let kind = self.resolver.catalogs.iter().find_map(|catalog| catalog.component(&component.kind));
         // A surface with several catalogs has none of its own, and a shape is found only through one.
         if let (Err(_), None) = (self.resolver.component(&component), component.catalog_id())
-            && let Some(catalog) = self.resolver.catalogs.iter().find(|it| it.component(&component.kind).is_some())
+            && let Some(catalog) =
+                self.resolver.catalogs.iter().find(|it| it.component(&component.kind).is_some())
         {
             component.set(crate::protocol::key::CATALOG_ID, catalog.id().into());
         }

@@ -79,7 +79,8 @@ impl MacroCompiler {
     /// Whether a call is still wanted: it has no answer, and its instance has not been replaced or deleted.
     pub fn awaits(&self, call_id: u32) -> bool {
         self.ledger.waiting.get(&call_id).is_some_and(|waiting| {
-            let live = self.surfaces.get(&waiting.surface_id).and_then(|it| it.instances.get(&waiting.instance_id));
+            let live =
+                self.surfaces.get(&waiting.surface_id).and_then(|it| it.instances.get(&waiting.instance_id));
             live.is_some_and(|live| live.version == waiting.version)
         })
     }
@@ -146,11 +147,17 @@ impl MacroCompiler {
                     surface.private[KEY] = private;
                 }
             }
-            Message::UpdateComponents(update) if let Some(surface) = self.surfaces.get_mut(&update.surface_id) => {
-                update.components.retain(|it| !owners(&it.id).any(|owner| surface.instances.contains_key(owner)));
+            Message::UpdateComponents(update)
+                if let Some(surface) = self.surfaces.get_mut(&update.surface_id) =>
+            {
+                update
+                    .components
+                    .retain(|it| !owners(&it.id).any(|owner| surface.instances.contains_key(owner)));
                 update.components.iter().for_each(|it| drop(surface.instances.swap_remove(&it.id)));
             }
-            Message::UpdateDataModel(update) if let Some(surface) = self.surfaces.get_mut(&update.surface_id) => {
+            Message::UpdateDataModel(update)
+                if let Some(surface) = self.surfaces.get_mut(&update.surface_id) =>
+            {
                 let path = update.path.as_deref().unwrap_or_default();
                 if is_private(path) {
                     return drop(data::set(&mut surface.private, path, update.value.take()));
@@ -229,11 +236,16 @@ impl MacroCompiler {
             create.data_model.get_or_insert_default().insert(KEY.into(), private.clone());
         }
         changes.data.clear();
-        Message::CreateSurface(CreateSurface { components: std::mem::take(&mut changes.components), ..create })
+        Message::CreateSurface(CreateSurface {
+            components: std::mem::take(&mut changes.components),
+            ..create
+        })
     }
 
     fn component(&mut self, surface_id: &Name, component: Arc<Component>, changes: &mut Changes) {
-        let Some(surface) = self.surfaces.get_mut(surface_id) else { return changes.components.push(component) };
+        let Some(surface) = self.surfaces.get_mut(surface_id) else {
+            return changes.components.push(component);
+        };
         if let Some(owner) = owners(&component.id).find(|owner| surface.instances.contains_key(*owner)) {
             let message = format!("ids that start with `{owner}{SEPARATOR}` belong to that component");
             let fault = Diagnostic::fault(Code::Macro, message, "Use another name.");
@@ -252,11 +264,15 @@ impl MacroCompiler {
             return changes.components.push(component);
         }
         changes.faults.push(trespass().on_surface(surface_id).on_component(&component.id));
-        changes.components.extend(stand_in(&self.macros.0, surface.catalog_id.as_deref(), &component).map(Arc::new));
+        changes
+            .components
+            .extend(stand_in(&self.macros.0, surface.catalog_id.as_deref(), &component).map(Arc::new));
     }
 
     fn expand_instance(&mut self, surface_id: &Name, id: &Name, changes: &mut Changes) {
-        let Some(live) = self.surfaces.get_mut(surface_id).and_then(|it| it.instances.get_mut(id)) else { return };
+        let Some(live) = self.surfaces.get_mut(surface_id).and_then(|it| it.instances.get_mut(id)) else {
+            return;
+        };
         let was_draft = live.standing == Standing::Draft;
         self.ledger.versions += 1;
         live.version = self.ledger.versions;
@@ -277,7 +293,8 @@ impl MacroCompiler {
 
     /// The compiler does not send a component again when only its statement has changed, by ending or recurring.
     fn revisit(&mut self, last: bool, events: &mut Vec<Event>) {
-        if std::mem::replace(&mut self.definitions, self.compiler.definitions()) == self.definitions && !last {
+        if std::mem::replace(&mut self.definitions, self.compiler.definitions()) == self.definitions && !last
+        {
             return;
         }
         let mut due = std::mem::take(&mut self.drafts);
@@ -291,7 +308,8 @@ impl MacroCompiler {
             let Some(surface) = self.surfaces.get_mut(&surface_id) else { continue };
             let Some(live) = surface.instances.get(&id) else { continue };
             let changes = changed.entry(surface_id.clone()).or_default();
-            let recurs = start.is_some_and(|start| live.version <= start) && self.compiler.just_defined(&surface_id, &id);
+            let recurs = start.is_some_and(|start| live.version <= start)
+                && self.compiler.just_defined(&surface_id, &id);
             match (live.standing, self.compiler.standing(&surface_id, &live.instance.component)) {
                 (Standing::Draft, Standing::Draft) => self.drafts.push((surface_id, id)),
                 (Standing::Draft, Standing::Gone) => surface.forget(&id, changes),
@@ -305,7 +323,12 @@ impl MacroCompiler {
         changed.into_iter().for_each(|(surface_id, changes)| self.send(&surface_id, changes, events));
     }
 
-    fn filling<'a>(&'a mut self, surface_id: &str, id: &str, changes: &'a mut Changes) -> Option<Filling<'a>> {
+    fn filling<'a>(
+        &'a mut self,
+        surface_id: &str,
+        id: &str,
+        changes: &'a mut Changes,
+    ) -> Option<Filling<'a>> {
         let Surface { catalog_id, instances, private } = self.surfaces.get_mut(surface_id)?;
         let (library, ledger, live) = (&self.macros.0, &mut self.ledger, instances.get_mut(id)?);
         Some(Filling { library, ledger, catalog_id: catalog_id.as_deref(), private, live, changes })
@@ -314,7 +337,11 @@ impl MacroCompiler {
     fn send(&mut self, surface_id: &Name, changes: Changes, events: &mut Vec<Event>) {
         let Changes { data, components, faults } = changes;
         let update = |(path, value): (String, Value)| {
-            Message::UpdateDataModel(UpdateDataModel { surface_id: surface_id.clone(), path: Some(path), value })
+            Message::UpdateDataModel(UpdateDataModel {
+                surface_id: surface_id.clone(),
+                path: Some(path),
+                value,
+            })
         };
         events.extend(data.into_iter().map(update).map(Event::Message));
         if !components.is_empty() {
@@ -323,7 +350,8 @@ impl MacroCompiler {
         }
         for mut fault in faults.into_iter().take(limits::DIAGNOSTICS.saturating_sub(self.faults)) {
             self.faults += 1;
-            fault.position = fault.component_id.as_ref().and_then(|id| self.compiler.source_of(surface_id, id));
+            let written = fault.component_id.as_ref().and_then(|id| self.compiler.source_of(surface_id, id));
+            fault.position = written.or_else(|| Some(self.compiler.position()));
             events.push(Event::Diagnostic(fault));
         }
     }

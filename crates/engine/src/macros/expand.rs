@@ -94,7 +94,8 @@ impl Use<'_> {
         self.check_repeats(&made.components)?;
 
         // The data that a template sets are defaults for what its function gives.
-        let mut own = data::get(&made.data_model.unwrap_or_default().into(), &home).cloned().unwrap_or_default();
+        let mut own =
+            data::get(&made.data_model.unwrap_or_default().into(), &home).cloned().unwrap_or_default();
         if let Some(own) = own.as_object_mut() {
             own.extend(binder.data);
         }
@@ -105,8 +106,12 @@ impl Use<'_> {
     fn body(&self, ui: Value) -> Result<Cow<'_, Body>, String> {
         let entry = &self.library.entries[&self.instance.kind];
         match ui {
-            Value::Null => entry.body.as_ref().map(Cow::Borrowed).ok_or_else(|| "it gave nothing to show".into()),
-            Value::String(text) => Body::read(&text, Format::Express, &self.library.templated).map(Cow::Owned),
+            Value::Null => {
+                entry.body.as_ref().map(Cow::Borrowed).ok_or_else(|| "it gave nothing to show".into())
+            }
+            Value::String(text) => {
+                Body::read(&text, Format::Express, &self.library.templated).map(Cow::Owned)
+            }
             components => Body::of_components(components, self.resolver()).map(Cow::Owned),
         }
     }
@@ -119,7 +124,11 @@ impl Use<'_> {
         }
         let catalog_id = self.library.templated.iter().next().map(crate::Catalog::id);
         let stand_in = |id| {
-            Arc::new(Component { id, kind: SLOT.into(), properties: vec![(key::CATALOG_ID.into(), catalog_id.into())] })
+            Arc::new(Component {
+                id,
+                kind: SLOT.into(),
+                properties: vec![(key::CATALOG_ID.into(), catalog_id.into())],
+            })
         };
         Ok(CreateSurface {
             catalog_id: self.catalog_id.map(Name::from),

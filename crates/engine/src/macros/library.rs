@@ -104,7 +104,8 @@ impl Macros {
 impl Library {
     fn new(drawn: &Catalogs, macros: &[Macro]) -> Result<Self, MacroError> {
         let refuse = |reason: String| macros[0].error(reason);
-        let (first, others) = drawn.as_slice().split_first().ok_or_else(|| refuse("it needs a catalog".into()))?;
+        let (first, others) =
+            drawn.as_slice().split_first().ok_or_else(|| refuse("it needs a catalog".into()))?;
         let compile = |mut document: Value| {
             list_members(&mut document);
             let own = Catalog::from_value(document).map_err(|error| refuse(error.to_string()))?;
@@ -117,10 +118,12 @@ impl Library {
         let written = compile(document.clone())?;
         // Whether a macro's children may stand where it puts them is known only once it is expanded.
         for component in document["components"].as_object_mut().into_iter().flat_map(Object::values_mut) {
-            component.get_mut("allowedChildren").and_then(Value::as_array_mut).map(|names| names.push(SLOT.into()));
+            component
+                .get_mut("allowedChildren")
+                .and_then(Value::as_array_mut)
+                .map(|names| names.push(SLOT.into()));
         }
-        document["components"][SLOT] =
-            json!({"properties": {"component": {"const": SLOT}, "name": {"type": "string"}}, "required": ["name"]});
+        document["components"][SLOT] = json!({"properties": {"component": {"const": SLOT}, "name": {"type": "string"}}, "required": ["name"]});
         let templated = compile(document)?;
         let entry = |declared: &Macro| {
             let body = declared.template.as_ref().map(|(text, format)| Body::read(text, *format, &templated));
@@ -139,7 +142,8 @@ impl Library {
     /// An instance with every argument, for trying a template out.
     fn sample(&self, name: &str) -> Component {
         let parameters = self.kind(name).into_iter().flat_map(|kind| &kind.properties);
-        let properties = parameters.map(|it| (it.name.clone(), it.default.clone().unwrap_or_else(|| sample(&it.shape))));
+        let properties =
+            parameters.map(|it| (it.name.clone(), it.default.clone().unwrap_or_else(|| sample(&it.shape))));
         Component { id: ROOT.into(), kind: name.into(), properties: properties.collect() }
     }
 
@@ -150,7 +154,8 @@ impl Library {
 
     fn takes_binding(&self, name: &str, parameter: &str) -> bool {
         let mut instance = self.sample(name);
-        let problems = |instance: &Component| self.trial(instance).expand(None).map_or(usize::MAX, |it| it.notes.len());
+        let problems =
+            |instance: &Component| self.trial(instance).expand(None).map_or(usize::MAX, |it| it.notes.len());
         let with_literal = problems(&instance);
         instance.set(parameter, json!({key::PATH: "/bound"}));
         problems(&instance) <= with_literal
@@ -159,10 +164,15 @@ impl Library {
     fn check(&self, declared: &Macro) -> Result<(), MacroError> {
         let (instance, kind) = (self.sample(declared.name()), self.kind(declared.name()));
         let mut typed = instance.clone();
-        typed.properties.retain(|(name, _)| kind.and_then(|it| it.property(name)).is_some_and(|it| it.default.is_some()));
+        typed
+            .properties
+            .retain(|(name, _)| kind.and_then(|it| it.property(name)).is_some_and(|it| it.default.is_some()));
         let faults = self.written.check_component(self.trial(&instance).catalog_id, &typed);
-        if let Some(fault) = faults.iter().find(|fault| fault.code != crate::diagnostic::Code::MissingProperty) {
-            return Err(declared.error(format!("a default does not fit its type: {} (at {})", fault.message, fault.path)));
+        if let Some(fault) =
+            faults.iter().find(|fault| fault.code != crate::diagnostic::Code::MissingProperty)
+        {
+            return Err(declared
+                .error(format!("a default does not fit its type: {} (at {})", fault.message, fault.path)));
         }
         let Some(body) = &self.entries[declared.name()].body else { return Ok(()) };
         let answer = declared.is_function.then(Answer::default);
@@ -180,8 +190,15 @@ impl Library {
         if let Some(note) = expansion.notes.into_iter().find(is_fault) {
             return Err(declared.error(body.describe(note)));
         }
-        match declared.signature.parameters.iter().find(|it| !declared.is_function && !expansion.used.contains(&it.name)) {
-            Some(Parameter { name, .. }) => Err(declared.error(format!("`{name}` is never used; write $/{name} for it"))),
+        match declared
+            .signature
+            .parameters
+            .iter()
+            .find(|it| !declared.is_function && !expansion.used.contains(&it.name))
+        {
+            Some(Parameter { name, .. }) => {
+                Err(declared.error(format!("`{name}` is never used; write $/{name} for it")))
+            }
             None => Ok(()),
         }
     }
@@ -211,7 +228,9 @@ fn sample(shape: &Shape) -> Value {
         Shape::Children => json!(["sample"]),
         Shape::Action => json!({"event": {"name": "sample"}}),
         Shape::List(item) => json!([sample(item)]),
-        Shape::Record(fields) => fields.iter().map(|field| (field.name.as_str(), sample(&field.shape))).collect(),
+        Shape::Record(fields) => {
+            fields.iter().map(|field| (field.name.as_str(), sample(&field.shape))).collect()
+        }
         Shape::Map(_) => json!({}),
         Shape::Union(members) => members.first().map_or(Value::Null, sample),
         _ => "sample".into(),

@@ -88,7 +88,8 @@ pub fn conceal_action<'a>(action: &Action, instances: impl IntoIterator<Item = &
     };
     if let Some(instance) = instances.into_iter().find(holds_it) {
         told.context.retain(|name, _| instance.heard.iter().any(|(id, key)| id == source && key == name));
-        (told.source_component_id, told.user_message, told.metadata) = (instance.component.id.clone(), None, None);
+        (told.source_component_id, told.user_message, told.metadata) =
+            (instance.component.id.clone(), None, None);
     }
     told.context.values_mut().for_each(conceal_value);
     told.user_message.take_if(|message| message.contains(KEY));
@@ -98,7 +99,12 @@ pub fn conceal_action<'a>(action: &Action, instances: impl IntoIterator<Item = &
 /// The keys in the contexts of `inner`'s events that hold nothing that a macro filled in.
 ///
 /// `model` has the surface's private data, and `has_data` says whether any of it is this instance's.
-pub(super) fn heard_keys(inner: &Component, instance: &Component, model: &Value, has_data: bool) -> Vec<Name> {
+pub(super) fn heard_keys(
+    inner: &Component,
+    instance: &Component,
+    model: &Value,
+    has_data: bool,
+) -> Vec<Name> {
     let is_written = |value: &Value| {
         // Inside the macro's own list, a relative path would read that list.
         let may_read_items = value.is_object() || value.is_array();
@@ -106,12 +112,15 @@ pub(super) fn heard_keys(inner: &Component, instance: &Component, model: &Value,
         !(value.is_boolean() || has_data && may_read_items) && written.any(|part| part == value)
     };
     let is_heard = |value: &Value| match value[key::PATH].as_str().filter(|path| path.starts_with('/')) {
-        Some(path) if is_private(path) => data::get(model, path).is_none_or(|filled| filled.is_null() || filled == ""),
+        Some(path) if is_private(path) => {
+            data::get(model, path).is_none_or(|filled| filled.is_null() || filled == "")
+        }
         Some(_) => true,
         None => is_written(value),
     };
     let values = walk(inner.properties.iter().map(|(_, value)| value));
-    let entries: Vec<_> = values.filter_map(|value| value["event"]["context"].as_object()).flatten().collect();
+    let entries: Vec<_> =
+        values.filter_map(|value| value["event"]["context"].as_object()).flatten().collect();
     // A component may have several events, and a key is heard only if it is safe in all.
     let is_safe = |name: &String| entries.iter().all(|(other, value)| *other != name || is_heard(value));
     entries.iter().filter(|(name, _)| is_safe(name)).map(|(name, _)| Name::from(*name)).collect()

@@ -188,7 +188,11 @@ impl<'a> Reader<'a> {
             let item = self.union(depth + 1)?;
             self.expect("]")?;
             let is_children = item == common("Child");
-            return Ok(if is_children { common("ChildList") } else { json!({"type": "array", "items": item}) });
+            return Ok(if is_children {
+                common("ChildList")
+            } else {
+                json!({"type": "array", "items": item})
+            });
         }
         if self.eat("{") {
             return Ok(record(&self.parameters("}", depth + 1)?));

@@ -157,7 +157,10 @@ impl Filling<'_> {
         let (id, Instance { surface_id, component, .. }) = (ledger.last_call, &self.live.instance);
         ledger.calls.push(Call { id, name: place.component.kind.clone(), arguments: using.arguments().0 });
         let (surface_id, instance_id) = (surface_id.clone(), component.id.clone());
-        ledger.waiting.insert(id, Waiting { surface_id, instance_id, version: self.live.version, place: place.clone() });
+        ledger.waiting.insert(
+            id,
+            Waiting { surface_id, instance_id, version: self.live.version, place: place.clone() },
+        );
         Ok(())
     }
 
@@ -252,6 +255,7 @@ pub(super) fn stand_in(library: &Library, catalog_id: Option<&str>, failed: &Com
     }
     let roles = library.drawn.roles();
     let notice = roles.text.filter(|_| children.is_empty() || roles.stack.is_none());
-    let (role, value) = notice.map(|text| (text, NOTICE.into())).or(roles.stack.zip(Some(children.into())))?;
+    let (role, value) =
+        notice.map(|text| (text, NOTICE.into())).or(roles.stack.zip(Some(children.into())))?;
     Some(role_component(role, failed.id.clone(), value, library.drawn.resolver(catalog_id)))
 }

@@ -117,10 +117,15 @@ fn the_prompt_lists_macros_and_which_arguments_take_bindings() {
 
 #[test]
 fn a_template_takes_literals_bindings_defaults_and_shared_properties() {
-    let host = show("root = Row([a, b])\na = Metric(\"${/x}\", 3, weight=2)\nb = Metric($/name, $/n, \"Up\", \"body\")");
+    let host = show(
+        "root = Row([a, b])\na = Metric(\"${/x}\", 3, weight=2)\nb = Metric($/name, $/n, \"Up\", \"body\")",
+    );
     let screen = &host.screen;
     assert_eq!(screen.diagnostics, []);
-    assert_eq!(screen.component("a"), json!({"id": "a", "component": "Card", "child": "a__root_child", "weight": 2}));
+    assert_eq!(
+        screen.component("a"),
+        json!({"id": "a", "component": "Card", "child": "a__root_child", "weight": 2})
+    );
     let part = |id: &str, index: usize| screen.component(&format!("{id}__root_child_children_{index}"));
     assert_eq!((&part("a", 0)["variant"], &part("b", 0)["variant"]), (&json!("caption"), &json!("body")));
     assert_eq!(part("a", 1)["text"]["args"]["value"], r#"${"${/x}"}: ${3}"#);
@@ -131,7 +136,8 @@ fn a_template_takes_literals_bindings_defaults_and_shared_properties() {
 
 #[test]
 fn slots_nest_and_no_name_is_captured() {
-    let host = show("root = Report(\"Q3\", title)\ntitle = Panel(\"Inner\", [Text(\"Mine\")], Event(\"shut\"))");
+    let host =
+        show("root = Report(\"Q3\", title)\ntitle = Panel(\"Inner\", [Text(\"Mine\")], Event(\"shut\"))");
     assert_eq!(host.screen.diagnostics, []);
     assert_eq!(host.screen.texts(), ["Q3", "Q3", "Inner", "Mine", "Close"]);
     assert_eq!(host.screen.component("title__close")["action"], json!({"event": {"name": "shut"}}));
@@ -181,7 +187,9 @@ fn a_function_may_answer_with_text_a_tree_or_a_list() {
 
 #[test]
 fn a_stale_answer_is_dropped() {
-    for (change, calls) in [("root = Order(\"b\")", 2), ("root = Text(\"x\")", 1), ("deleteSurface(\"main\")", 1)] {
+    for (change, calls) in
+        [("root = Order(\"b\")", 2), ("root = Text(\"x\")", 1), ("deleteSurface(\"main\")", 1)]
+    {
         let mut host = show("root = Order(\"a\")");
         host.reply(change);
         assert_eq!(host.calls.len(), calls);
@@ -211,7 +219,8 @@ fn an_unfinished_statement_runs_no_function_and_has_no_live_action() {
 
 #[test]
 fn a_failure_costs_one_component_and_quotes_nothing() {
-    let mut host = show("root = Column([Order(\"a\"), Order(\"b\"), Box(Text(\"Kept\"), \"t\"), Text(\"Fine\")])");
+    let mut host =
+        show("root = Column([Order(\"a\"), Order(\"b\"), Box(Text(\"Kept\"), \"t\"), Text(\"Fine\")])");
     host.screen.take(host.compiler.answer(host.calls[0].id, Err("SECRET row 9".into())));
     host.answer(1, json!("root = Icon(\"SECRET\")"));
     host.screen.take(host.compiler.abandon());
@@ -227,16 +236,23 @@ fn filled_values_stay_out_of_later_prompts_even_after_a_restart() {
     host.answer(0, json!({"data": {"state": "SECRET"}}));
     let (mut restarted, stored) = (Host::new(), json!(host.compiler.instances().collect::<Vec<_>>()));
     restarted.compiler.restore(&host.screen.messages, &serde_json::from_value::<Vec<_>>(stored).unwrap());
+    restarted.screen = host.screen.clone();
     assert_eq!(restarted.prompt_view(), host.prompt_view());
     for host in [&host, &restarted] {
         let view = host.prompt_view();
-        assert!(view.contains("Order(\"o_1\")") && !view.contains("SECRET") && !view.contains("Cancel"), "{view}");
-        let told = host.compiler.conceal(&action("p__go", json!({"sum": 10, "from": "SECRET", "memo": "typed"})));
+        assert!(
+            view.contains("Order(\"o_1\")") && !view.contains("SECRET") && !view.contains("Cancel"),
+            "{view}"
+        );
+        let told =
+            host.compiler.conceal(&action("p__go", json!({"sum": 10, "from": "SECRET", "memo": "typed"})));
         assert_eq!(told, action("p", json!({"sum": 10, "memo": "typed"})));
-        let told = host.compiler.conceal(&action("o__root_children_1", json!({"order": "o_1", "state": "SECRET"})));
+        let told =
+            host.compiler.conceal(&action("o__root_children_1", json!({"order": "o_1", "state": "SECRET"})));
         assert_eq!(told, action("o", json!({"order": "o_1"})));
         let model = &host.screen.main().data;
-        let told = host.compiler.conceal(&action("own", json!({"all": model, "text": model.to_string(), "n": 1})));
+        let told =
+            host.compiler.conceal(&action("own", json!({"all": model, "text": model.to_string(), "n": 1})));
         assert_eq!(told, action("own", json!({"all": {}, "text": "", "n": 1})));
     }
 }
@@ -245,11 +261,16 @@ fn filled_values_stay_out_of_later_prompts_even_after_a_restart() {
 fn a_model_can_neither_read_nor_write_what_a_macro_keeps() {
     let mut host = show("root = Column([p, spy])\np = Pay(10)\nspy = Text(\"x\")");
     let before = (host.screen.main().data.clone(), host.screen.component("p__go"));
-    host.reply("spy = Button(Text(\"x\"), action=Event(\"e\", {v: $/_macros}))\n$/_macros = 1\np__go = Text(\"x\")");
+    host.reply(
+        "spy = Button(Text(\"x\"), action=Event(\"e\", {v: $/_macros}))\n$/_macros = 1\np__go = Text(\"x\")",
+    );
     assert_eq!((host.screen.main().data.clone(), host.screen.component("p__go")), before);
     assert_eq!(host.screen.component("spy")["component"], "Column");
     host.reply("spy = Box(Text($secret), \"t\")");
-    host.answer(0, json!({"ui": "root = List(_template($/rows, $/child))", "data": {"rows": [{"secret": 1}]}}));
+    host.answer(
+        0,
+        json!({"ui": "root = List(_template($/rows, $/child))", "data": {"rows": [{"secret": 1}]}}),
+    );
     assert_eq!(host.screen.component("spy")["component"], "Column");
 }
 

@@ -32,12 +32,7 @@ fn component_names(catalogs: &Catalogs) -> impl Iterator<Item = &str> + Clone {
     catalogs.iter().flat_map(Catalog::components).map(|kind| kind.name.as_str())
 }
 
-pub(crate) fn role_component(
-    role: Role,
-    id: Name,
-    value: Value,
-    resolver: Resolver,
-) -> Component {
+pub(crate) fn role_component(role: Role, id: Name, value: Value, resolver: Resolver) -> Component {
     let mut properties = vec![(role.property.name.clone(), value)];
     if !resolver.default.is_some_and(|default| std::ptr::eq(default, role.catalog)) {
         properties.push((key::CATALOG_ID.into(), role.catalog.id().into()));
