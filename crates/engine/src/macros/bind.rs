@@ -104,10 +104,11 @@ impl<'a> Binder<'a> {
 
     fn arguments_of(&mut self, callee: &str, items: &mut [Item]) {
         let is_component = self.resolver.catalogs.iter().any(|catalog| catalog.component(callee).is_some());
-        for Item { value, .. } in items {
+        for (index, Item { key, value }) in items.iter_mut().enumerate() {
+            let is_list = callee == TEMPLATE && key.as_ref().map_or(index == 0, |key| key == "path");
             match &mut value.kind {
                 Kind::Text(text) if callee == "formatString" => *text = self.format_string(text).into(),
-                Kind::Path(path) if callee == TEMPLATE => *path = self.list_path(path),
+                Kind::Path(path) if is_list => *path = self.list_path(path),
                 _ => {
                     if !self.substitute(value) {
                         // A component that needs it is then left out, with nothing to report.
