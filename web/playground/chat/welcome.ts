@@ -35,7 +35,7 @@ export function welcome(info: Info | undefined, start: (text: string, app?: stri
     element.addEventListener("click", press);
     return element;
   };
-  const ideas = info?.model ? IDEAS.map(([title, text]) => idea(title, text, () => start(text))) : [];
+  const ideas = IDEAS.map(([title, text]) => idea(title, text, () => start(text)));
   const apps = (info?.apps ?? []).map(({ id, title, description, prompt, recorded }) =>
     idea(title, description, () => start(prompt, id), recorded ? "Recorded replies" : "App"),
   );
@@ -44,13 +44,21 @@ export function welcome(info: Info | undefined, start: (text: string, app?: stri
     "welcome",
     h("h2", {}, "Answers you can use"),
     h("p", {}, "A model writes a few lines. Weft draws them as a live screen while they arrive."),
-    h("div", "ideas", ...apps, ...ideas),
+    h("div", "ideas", ...apps, ...(info?.model ? ideas : tours())),
     info?.model ? "" : setup(info !== undefined),
   );
 }
 
+function tours(): HTMLElement[] {
+  const tour = (href: string, title: string, text: string) =>
+    h("a", { class: "idea", href }, h("b", {}, title, h("small", {}, "No model needed")), text);
+  return [
+    tour("#gallery", "See the gallery", "Dashboards, forms and charts that replay as streams"),
+    tour("#editor", "Try the editor", "Change a reply and watch its screen follow"),
+  ];
+}
+
 function setup(connected: boolean): HTMLElement {
-  const [editor, gallery] = [h("a", { href: "#editor" }, "editor"), h("a", { href: "#gallery" }, "gallery")];
   const steps = connected
     ? [
         h("h3", {}, "Add a model to chat"),
@@ -61,5 +69,5 @@ function setup(connected: boolean): HTMLElement {
         h("h3", {}, "The chat needs the server's token"),
         h("p", {}, "Open the address that weft printed when it started."),
       ];
-  return h("section", "setup", ...steps, h("p", {}, "The ", editor, " and the ", gallery, " work without one."));
+  return h("section", "setup", ...steps);
 }

@@ -1,6 +1,6 @@
 // How each kind of plot looks, in Chart.js's terms.
 
-import type { ChartConfiguration, ChartDataset, ChartOptions, ScriptableContext, TooltipItem } from "chart.js";
+import type { ChartConfiguration, ChartDataset, ChartOptions, Scale, ScriptableContext, TooltipItem } from "chart.js";
 import type { Plot, Series } from "./chart-data.ts";
 import { formatter, toNumber } from "./values.ts";
 
@@ -114,23 +114,35 @@ function scales(plot: Plot, palette: Palette): object {
   const measure = (unit: string) => ({
     border: { display: false },
     grid: { color: palette.border, drawTicks: false },
-    ticks: { ...text, padding: 8, maxTicksLimit: 6, callback: tickWriter(unit) },
+    ticks: { ...text, padding: 8, maxTicksLimit: 6, maxRotation: 0, autoSkipPadding: 12, callback: tickWriter(unit) },
   });
   const values = {
     ...measure(plot.unit),
     stacked,
+    grace: scatter ? "5%" : 0,
     beginAtZero: plot.variant === "bar" || plot.variant === "area",
     title: title(plot.series.length === 1 ? plot.series[0]?.name : undefined),
   };
   // Bars are told apart only by their labels, so a few are tilted sooner than skipped.
   const named = plot.variant === "bar" && plot.labels.length <= 16;
+  // An axis gets at most half the chart, and the tooltip has the whole label.
+  function callback(this: Scale, index: number): string {
+    const [letters, room] = [[...(plot.labels[index] ?? "")], plot.horizontal ? this.chart.width / 18 : 16];
+    return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : letters.join("");
+  }
   const categories = {
     stacked,
     border: { color: palette.border },
     grid: { display: false },
-    ticks: { ...text, maxRotation: named ? 50 : 0, autoSkip: !named, autoSkipPadding: plot.horizontal ? 0 : 20 },
+    ticks: {
+      ...text,
+      callback,
+      maxRotation: named ? 50 : 0,
+      autoSkip: !named,
+      autoSkipPadding: plot.horizontal ? 0 : 20,
+    },
   };
-  if (scatter) return { x: { ...measure(""), title: title(plot.xName) }, y: values };
+  if (scatter) return { x: { ...measure(""), grace: "5%", title: title(plot.xName) }, y: values };
   return plot.horizontal ? { x: values, y: categories } : { x: categories, y: values };
 }
 

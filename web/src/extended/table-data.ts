@@ -37,14 +37,25 @@ export function readColumns(rows: Row[], given: ColumnProps[] | undefined): Colu
   });
 }
 
+/** Each row as lower-case text, kept from one key press to the next. */
+const searchedBy = new WeakMap<Column[], WeakMap<Row, string>>();
+
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 /** The indexes of the rows that hold every word of `query`, in order. Blank cells go last either way. */
 export function selectRows(rows: Row[], columns: Column[], query: string, order: Order | undefined): number[] {
+  const searched = searchedBy.get(columns) ?? new WeakMap();
+  searchedBy.set(columns, searched);
   const terms = query.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = (row: Row = {}) => {
-    const text = columns.map(({ key, format }) => `${toText(row[key])} ${format(row[key])}`).join(" ");
-    return terms.every((term) => text.toLowerCase().includes(term));
+    const text =
+      searched.get(row) ??
+      columns
+        .map(({ key, format }) => `${toText(row[key])} ${format(row[key])}`)
+        .join(" ")
+        .toLowerCase();
+    searched.set(row, text);
+    return terms.every((term) => text.includes(term));
   };
   const indexes = [...rows.keys()].filter((index) => terms.length === 0 || matches(rows[index]));
   if (!order) return indexes;

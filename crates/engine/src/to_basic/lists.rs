@@ -92,7 +92,7 @@ pub(super) fn chart(context: &mut Context) -> Value {
         let x = context.source.get("x").or(columns.first().map(|column| &column["key"]));
         columns = x.into_iter().chain(series).map(|key| json!({"key": key})).collect();
     }
-    grid(context, &columns, caption(context.get("unit")))
+    grid(context, &columns, with(marked("In ", context.get("unit"), ""), "variant", "caption"))
 }
 
 fn grid(context: &mut Context, columns: &[Value], note: Value) -> Value {

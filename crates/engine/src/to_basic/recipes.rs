@@ -117,7 +117,8 @@ fn show(context: &mut Context) -> Value {
             let name = binding(when).and_then(|path| path.rsplit('/').next());
             let name = name.map_or("its condition".into(), |name| lists::label(name).to_lowercase());
             let wanted = if equals.is_null() { "set".into() } else { plain(equals) };
-            let note = line(&[&format!("Only if {name} is {wanted}. Now: ").into(), when]);
+            let note =
+                line(&[&format!("Only if {name} is {wanted} (it is now “").into(), when, &"”):".into()]);
             column([if note["component"] == "Text" { with(note, "variant", "caption") } else { note }, shown])
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use weft_ui::catalog::EXTENDED_ID;
 use weft_ui::locale::Icu;
-use weft_ui::{Catalogs, Message, Surfaces, ToBasic};
+use weft_ui::{Catalog, Catalogs, Compiler, Event, Format, Message, Surfaces, ToBasic};
 
 struct Basic {
     lowering: ToBasic,
@@ -146,7 +146,7 @@ fn a_condition_follows_the_agents_data_and_is_stated_when_the_user_decides_it() 
     assert!(!basic.text().contains("Thanks"));
     let switch = json!({"id": "box", "component": "Switch", "label": "Paid", "value": at("/paid")});
     basic.send("updateComponents", json!({"components": [switch]}));
-    basic.shows(&["Only if paid is set. Now: false", "Thanks"]);
+    basic.shows(&["Only if paid is set (it is now “false”):", "Thanks"]);
 }
 
 #[test]
@@ -169,4 +169,30 @@ fn a_selects_readers_still_get_a_string() {
     basic.set("/form", json!({"size": "L"}));
     basic.shows(&["Buy L now"]);
     assert_eq!(basic.surfaces.get("main").unwrap().data()["form"]["size"], json!(["L"]));
+}
+
+#[test]
+fn every_gallery_reply_lowers_as_it_streams() {
+    let gallery =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/playground/gallery")).unwrap();
+    let replies =
+        gallery.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "txt");
+    for path in replies {
+        let reply = std::fs::read(&path).unwrap();
+        let texts = [7, reply.len()].map(|size| {
+            let mut compiler = Compiler::new(Catalogs::new([Catalog::extended()]), Format::Express);
+            let mut events: Vec<_> = reply.chunks(size).flat_map(|chunk| compiler.push(chunk)).collect();
+            events.extend(compiler.finish());
+            let mut basic = Basic::new();
+            for event in events {
+                match event {
+                    Event::Message(message) => drop(basic.push(&message)),
+                    Event::Diagnostic(diagnostic) => panic!("{}: {diagnostic:?}", path.display()),
+                    Event::Text(_) => {}
+                }
+            }
+            basic.text()
+        });
+        assert_eq!(texts[0], texts[1]);
+    }
 }
