@@ -49,6 +49,15 @@ for (const [wire, accepts] of Object.entries(processors)) {
   });
 
   if (wire === "0.9.1") continue;
+  test(`the gallery, streamed and lowered to the basic catalog, is accepted by the processor of ${wire}`, () => {
+    const folder = fileURLToPath(new URL("../../playground/gallery", import.meta.url));
+    for (const name of readdirSync(folder).filter((name) => name.endsWith(".txt"))) {
+      const extended = weft(["compile", `${folder}/${name}`, "--catalog", "extended", "--chunk", "16"]);
+      const messages = weft(["convert", "--to-basic", "--wire", wire], JSON.stringify(extended));
+      assert.doesNotThrow(() => assert.ok(accepts(messages, false)), name);
+    }
+  });
+
   test(`every example, compiled whole and byte by byte, is accepted by the processor of ${wire}`, needsShared, () => {
     const goldens = JSON.parse(readFileSync(`${shared}/a2ui/express-goldens/examples.json`, "utf8"));
     for (const { name, express } of goldens) {

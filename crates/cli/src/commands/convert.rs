@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::ExitCode;
 
-use weft_ui::Diagnostic;
 use weft_ui::diagnostic::{Code, Position};
 use weft_ui::dialect::{self, Entry, Reader, Reading, Writer};
+use weft_ui::{Diagnostic, ToBasic};
 
 use crate::catalogs::CatalogArgs;
 use crate::input::Input;
@@ -20,6 +20,9 @@ pub struct Args {
     wire: WireArgs,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    /// Turn components of the extended catalog into basic ones
+    #[arg(long)]
+    to_basic: bool,
     /// Fail if anything is mended or cannot be translated
     #[arg(long)]
     strict: bool,
@@ -27,8 +30,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let writer = args.wire.writer(&args.catalogs.load()?);
-    let mut converter =
-        Converter { reader: Reader::default(), writer, report: Report::new(args.input.name()), lines: 0 };
+    let mut converter = Converter {
+        reader: Reader::default(),
+        lowering: args.to_basic.then(ToBasic::default),
+        writer,
+        report: Report::new(args.input.name()),
+        lines: 0,
+    };
     let (mut input, mut part) = (BufReader::with_capacity(1 << 16, args.input.open()?), Vec::new());
     while input.read_until(b'\n', &mut part)? > 0 {
         // JSON Lines go through as they come. A document laid out over lines is read whole.
@@ -61,6 +69,7 @@ fn spans_lines(line: &[u8]) -> bool {
 
 struct Converter {
     reader: Reader,
+    lowering: Option<ToBasic>,
     writer: Writer,
     report: Report,
     /// The lines before the part at hand.
@@ -101,6 +110,10 @@ impl Converter {
         Reading { messages, mut diagnostics }: Reading,
         at: Option<Position>,
     ) -> io::Result<()> {
+        let messages = match &mut self.lowering {
+            Some(lowering) => messages.iter().flat_map(|message| lowering.push(message)).collect(),
+            None => messages,
+        };
         for message in &messages {
             let written = self.writer.write(message);
             written.messages.iter().try_for_each(|message| self.report.json(message))?;
