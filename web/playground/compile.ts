@@ -57,6 +57,14 @@ export function compile(reply: string, setup: Setup): Compiled {
   return { ...output, lineOf: (surfaceId, componentId) => lines.get(`${surfaceId}\n${componentId}`) };
 }
 
+/** The names of the components that the catalogs declare. Throws if one cannot be loaded. */
+export function componentNames(catalogs: Setup["catalogs"]): string[] {
+  const compiler = new Compiler({ catalogs });
+  const documents = compiler.catalogs() as { components?: object }[];
+  compiler.dispose();
+  return documents.flatMap(({ components = {} }) => Object.keys(components));
+}
+
 export function decompile(messages: Message[], setup: Setup): string {
   const compiler = new Compiler(setup);
   const { text } = compiler.decompile(messages);

@@ -59,7 +59,7 @@ class ChatPage implements Page {
     this.#chat?.close();
     this.#chat = undefined;
     saved.set("conversation", id);
-    const transcript = new Transcript(this.info?.catalogs.filter((catalog) => typeof catalog === "object") as object[]);
+    const transcript = new Transcript(this.info?.inlineCatalogs ?? []);
     const model = this.info?.model ?? "No model";
     this.#transcript = transcript;
     this.#following = true;

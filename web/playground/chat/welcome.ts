@@ -12,8 +12,7 @@ export interface App {
 
 export interface Info {
   model: string | null;
-  format: string;
-  catalogs: unknown[];
+  inlineCatalogs: object[];
   apps: App[];
 }
 

@@ -1,7 +1,7 @@
 // The choice of catalog, and the editor for the user's own.
 
 import { type Components, h, setText } from "weft-ui";
-import { compile, type Setup } from "../compile.ts";
+import { componentNames, type Setup } from "../compile.ts";
 import { saved } from "../saved.ts";
 import { notice, select } from "../widgets.ts";
 import starter from "./own-catalog.txt";
@@ -56,11 +56,8 @@ export class CatalogPanel {
     try {
       const own = names.includes("own") ? [JSON.parse(this.#source.text.trim())] : [];
       const catalogs = names.map((name) => (name === "own" ? own[0] : name));
-      compile("", { format: "express", catalogs });
-      // A component named as one of Weft's may have other properties, so it too is sketched.
-      const sketches = own.flatMap(({ catalogId, components = {} }) =>
-        Object.keys(components).map((name) => [`${catalogId}#${name}`, sketch(name)]),
-      );
+      const drawn = new Set(componentNames(["extended"]));
+      const sketches = componentNames(catalogs).flatMap((name) => (drawn.has(name) ? [] : [[name, sketch(name)]]));
       this.choice = { catalogs, own, components: Object.fromEntries(sketches) };
       setText(this.#error, "");
     } catch (error) {

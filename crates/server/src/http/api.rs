@@ -10,6 +10,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use weft_ui::Name;
+use weft_ui::catalog::{BASIC_ID, EXTENDED_ID};
 use weft_ui::dialect::read_reply;
 use weft_ui_agent::{Edit, Input};
 
@@ -24,11 +25,13 @@ const LONGEST_PAGE: u32 = 1_000;
 pub(super) async fn info(State(server): State<Server>, _: Caller) -> Json<Value> {
     let agent = server.conversations().agent();
     let apps: Vec<_> = server.conversations().apps().iter().filter(|app| app.prompt.is_some()).collect();
+    let own = agent.catalogs().iter().filter(|catalog| ![BASIC_ID, EXTENDED_ID].contains(&catalog.id()));
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
         "model": agent.model().map(|model| model.name()),
         "format": agent.format(),
         "catalogs": agent.catalogs().iter().map(|catalog| catalog.id()).collect::<Vec<_>>(),
+        "inlineCatalogs": own.map(|catalog| catalog.document()).collect::<Vec<_>>(),
         "apps": apps,
     }))
 }
