@@ -4,6 +4,7 @@ mod ask;
 mod compile;
 mod convert;
 mod decompile;
+mod grammar;
 mod prompt;
 mod render;
 pub mod serve;
@@ -23,6 +24,8 @@ pub enum Command {
     Decompile(decompile::Args),
     /// Print the system prompt that teaches a model a format and the catalogs
     Prompt(prompt::Args),
+    /// Print a decoding grammar that holds a model to a format and the catalogs
+    Grammar(grammar::Args),
     /// Translate messages from any dialect of A2UI to one
     Convert(convert::Args),
     /// Check messages or a catalog strictly, and list every fault
@@ -38,6 +41,7 @@ impl Command {
             Self::Ask(args) => ask::run(args),
             Self::Compile(args) => compile::run(args),
             Self::Decompile(args) => decompile::run(args),
+            Self::Grammar(args) => grammar::run(args),
             Self::Prompt(args) => prompt::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Validate(args) => validate::run(args),

@@ -114,10 +114,10 @@ fn retain(shape: &Shape, value: &mut Value, keep: &mut impl FnMut(&mut String) -
         (Shape::Child, Value::String(id)) => return keep(id),
         (Shape::Children, Value::Array(ids)) => ids.retain_mut(|id| retain(&Shape::Child, id, keep)),
         (Shape::Children, Value::Object(template)) => {
-            if !template
+            let kept = template
                 .get_mut("componentId")
-                .is_some_and(|id| id.is_string() && retain(&Shape::Child, id, keep))
-            {
+                .is_some_and(|id| id.is_string() && retain(&Shape::Child, id, keep));
+            if !kept {
                 *value = Value::Array(Vec::new());
             }
         }

@@ -45,7 +45,20 @@ pub(super) fn catalog(document: Value) -> Result<Catalog, CatalogError> {
     for kind in components.values_mut() {
         kind.record = Record::of(&schemas, kind.schema, &kind.name);
     }
-    Ok(Catalog { id, document, components, functions, schemas, theme })
+    let common = common_properties(&components);
+    Ok(Catalog { id, document, components, functions, schemas, theme, common })
+}
+
+/// How many optional properties all the components end with alike, when there are several.
+fn common_properties(components: &OrderedMap<Name, ComponentType>) -> usize {
+    let Some((_, first)) = components.first().filter(|_| components.len() > 2) else { return 0 };
+    let shared = |kind: &ComponentType| {
+        let pairs = kind.properties.iter().rev().zip(first.properties.iter().rev());
+        pairs
+            .take_while(|(own, other)| !own.required && own.name == other.name && own.shape == other.shape)
+            .count()
+    };
+    components.values().map(shared).min().unwrap_or(0)
 }
 
 fn section<'a, T>(

@@ -48,6 +48,7 @@ pub struct Catalog {
     components: OrderedMap<Name, ComponentType>,
     functions: OrderedMap<Name, Function>,
     schemas: Schemas,
+    common: usize,
     /// What a surface's theme must be, before 1.0.
     theme: Option<SchemaId>,
 }
@@ -151,6 +152,13 @@ impl Catalog {
     /// Its components, in the document's order.
     pub fn components(&self) -> impl Iterator<Item = &ComponentType> + Clone {
         self.components.values()
+    }
+
+    /// The optional properties that every component ends with, such as `weight`.
+    pub fn common_properties(&self) -> &[Property] {
+        self.components()
+            .next()
+            .map_or(&[], |first| &first.properties[first.properties.len() - self.common..])
     }
 
     /// One function by name.

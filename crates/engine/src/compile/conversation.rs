@@ -24,8 +24,9 @@ pub(super) struct Conversation {
     pub recorded: Option<Vec<Statement>>,
     catalogs: Catalogs,
     pub scopes: OrderedMap<Name, Scope>,
-    /// The surfaces that the current block has written to, with where it first did. The current one is last.
-    open: OrderedMap<Name, usize>,
+    /// Where the current block starts, and the surfaces that it has written to.
+    pub block_start: usize,
+    open: OrderedMap<Name, ()>,
     current: Option<usize>,
     /// For each name, the slots that its unfinished statement has shown.
     drafted: OrderedMap<Name, Vec<SlotId>>,
@@ -43,6 +44,7 @@ impl Conversation {
             recorded: None,
             catalogs,
             scopes: OrderedMap::default(),
+            block_start: 0,
             open: OrderedMap::default(),
             current: None,
             drafted: OrderedMap::default(),
@@ -83,7 +85,7 @@ impl Conversation {
             }
             _ => Vec::new(),
         };
-        let mut session = self.session(statement.at, notes);
+        let mut session = self.session(notes);
         for slot in drafted {
             session.scope.drafts.remove(&slot);
             session.scope.queue(slot);
@@ -92,7 +94,7 @@ impl Conversation {
     }
 
     pub fn draft(&mut self, statement: &Statement) {
-        let slots = self.session(statement.at, &mut Vec::new()).draft(statement);
+        let slots = self.session(&mut Vec::new()).draft(statement);
         if let Target::Name(name) = &statement.target {
             self.drafted.entry(name.clone()).or_default().extend(slots);
         }
@@ -106,9 +108,10 @@ impl Conversation {
 
     pub fn end_block(&mut self, end: usize, cut_off: bool, notes: &mut Vec<Note>) {
         let mut missing = Vec::new();
-        for (id, at) in std::mem::take(&mut self.open) {
+        let start = self.block_start;
+        for (id, ()) in std::mem::take(&mut self.open) {
             self.current = self.scopes.get_index_of(&id);
-            let settled = self.session(at, notes).settle(at, cut_off);
+            let settled = self.session(notes).settle(start, cut_off);
             self.blank |= settled.blank;
             missing.extend(settled.missing);
             self.flush();
@@ -137,14 +140,14 @@ impl Conversation {
         }
     }
 
-    fn session<'a>(&'a mut self, at: usize, notes: &'a mut Vec<Note>) -> Session<'a> {
-        let current = self.current.unwrap_or_else(|| self.choose(DEFAULT_SURFACE, at));
+    fn session<'a>(&'a mut self, notes: &'a mut Vec<Note>) -> Session<'a> {
+        let current = self.current.unwrap_or_else(|| self.choose(DEFAULT_SURFACE));
         let scope = &mut self.scopes[current];
         let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
         Session { scope, resolver, budget: &mut self.budget, notes }
     }
 
-    fn choose(&mut self, id: &str, at: usize) -> usize {
+    fn choose(&mut self, id: &str) -> usize {
         let entry = self.scopes.entry(id.into());
         let index = entry.index();
         entry.or_insert_with(|| {
@@ -156,7 +159,7 @@ impl Conversation {
         if self.current != Some(index) {
             self.flush();
         }
-        self.open.entry(id.into()).or_insert(at);
+        self.open.insert(id.into(), ());
         *self.current.insert(index)
     }
 
@@ -178,7 +181,7 @@ impl Conversation {
             let header = lowering.surface_header(items, at);
             notes.append(&mut lowering.outcome.notes);
             match header {
-                Ok(header) if name == SURFACE => self.open_surface(header, at),
+                Ok(header) if name == SURFACE => self.open_surface(header),
                 Ok(header) => self.delete(&header.surface_id, at, notes),
                 Err(_) => {}
             }
@@ -204,8 +207,8 @@ impl Conversation {
         })));
     }
 
-    fn open_surface(&mut self, header: CreateSurface, at: usize) {
-        let current = self.choose(&header.surface_id, at);
+    fn open_surface(&mut self, header: CreateSurface) {
+        let current = self.choose(&header.surface_id);
         let scope = &mut self.scopes[current];
         // Options are fixed by the first statement, so that they do not depend on how the reply is chunked.
         if !scope.outbox.live && scope.touched.is_empty() {
@@ -244,8 +247,8 @@ impl Conversation {
         let current = self.current.map(|current| self.scopes[current].header.surface_id.clone());
         let (removed, opened) = (self.scopes.swap_remove(id), self.open.swap_remove(id));
         self.current = current.as_ref().and_then(|current| self.scopes.get_index_of(current));
-        if let Some(at) = opened.filter(|_| current.as_deref() == Some(id)) {
-            self.choose(id, at);
+        if opened.is_some() && current.as_deref() == Some(id) {
+            self.choose(id);
         }
         removed
     }
@@ -306,6 +309,15 @@ impl Screen for Conversation {
                 return id;
             }
         }
+    }
+
+    fn catalog_id(&self) -> Option<&str> {
+        let only = <&[_; 1]>::try_from(self.catalogs.as_slice()).ok().map(|[only]| only.id());
+        self.scope().map_or(only, |scope| scope.header.catalog_id.as_deref())
+    }
+
+    fn data(&self, path: &str) -> Option<&serde_json::Value> {
+        data::get(&self.scope()?.data, path)
     }
 
     fn component(&self, id: &str) -> Option<&Component> {

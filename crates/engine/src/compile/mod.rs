@@ -124,10 +124,9 @@ impl Compiler {
                     conversation.events.push(Event::Text(text[prose].to_owned()));
                 }
                 reply.block = opening.as_ref().map(Reader::new);
-                match opening {
-                    Some(_) => continue,
-                    None => break,
-                }
+                let Some(opening) = opening else { break };
+                conversation.block_start = opening.at;
+                continue;
             };
             match block.next(&mut input) {
                 Step::Statement(statement) => conversation.execute(statement, &mut reply.notes),

@@ -24,7 +24,7 @@ pub(super) struct Settled {
 }
 
 impl Session<'_> {
-    /// `at` is where the block first wrote to this surface.
+    /// `at` is where the block starts.
     pub fn settle(&mut self, at: usize, cut_off: bool) -> Settled {
         for (slot, _) in std::mem::take(&mut self.scope.drafts) {
             self.scope.queue(slot);

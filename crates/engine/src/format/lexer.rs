@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::string::{OpenString, Progress, Quote, Unclosed};
+use super::string::{OpenString, Progress, Quote, Unclosed, in_call};
 use super::tag::{Found, THINK, Tag, tag_at};
 use super::{Expr, Input, Kind};
 use crate::Name;
@@ -34,6 +34,8 @@ pub(super) enum Token {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rules {
     pub hash_comments: bool,
+    /// Whether a call inside `${…}` may have quotes of its own.
+    pub holes: bool,
     pub unclosed: Unclosed,
 }
 
@@ -199,11 +201,12 @@ impl Lexer {
         if let (0, Quote::Double, Some(end)) =
             (prefix, quote, memchr::memchr3(b'"', b'\\', b'\n', body.as_bytes()))
             && let [b'"', b')' | b',' | b']' | b'}' | b' ' | b'\n', ..] = body.as_bytes()[end..]
+            && !(self.rules.holes && in_call(&body[..end]))
         {
             self.cursor += end + 2;
             return Some(Some((at, Token::Text(body[..end].into()))));
         }
-        let string = OpenString::new(at, quote, bytes[at] == b'r');
+        let string = OpenString::new(at, quote, bytes[at] == b'r', self.rules.holes);
         self.enter(State::String { string, is_path: bytes[at] == b'$' }, prefix + width)
     }
 
@@ -216,7 +219,7 @@ impl Lexer {
             "Use \" for strings.",
         );
         input.notes.push((self.cursor, note));
-        let string = OpenString::new(self.cursor, Quote::Other(closers), false);
+        let string = OpenString::new(self.cursor, Quote::Other(closers), false, false);
         self.enter(State::String { string, is_path: false }, quote.len_utf8())
     }
 }

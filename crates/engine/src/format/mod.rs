@@ -6,8 +6,10 @@
 mod brackets;
 mod decompile;
 mod express;
+pub(crate) mod grammar;
 mod lexer;
 pub(crate) mod lift;
+mod outline;
 mod pace;
 mod prose;
 mod spelling;
@@ -36,16 +38,19 @@ pub enum Format {
     /// `name = Component(arguments)`, between `<a2ui>` and `</a2ui>`.
     #[default]
     Express,
+    /// An indented tree between `<ui>` and `</ui>`, in about half the tokens.
+    Outline,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Express];
+    pub const ALL: &[Self] = &[Self::Express, Self::Outline];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Express => "express",
+            Self::Outline => "outline",
         }
     }
 
@@ -53,6 +58,7 @@ impl Format {
     pub fn tag(self) -> &'static str {
         match self {
             Self::Express => "a2ui",
+            Self::Outline => "ui",
         }
     }
 
@@ -60,6 +66,7 @@ impl Format {
     pub(crate) fn syntax(self) -> &'static str {
         match self {
             Self::Express => express::SYNTAX,
+            Self::Outline => outline::SYNTAX,
         }
     }
 
@@ -67,6 +74,7 @@ impl Format {
     pub(crate) fn signature(self, signature: &Signature) -> String {
         match self {
             Self::Express => express::signature(signature),
+            Self::Outline => outline::signature(signature),
         }
     }
 
@@ -84,9 +92,10 @@ impl Format {
     }
 
     /// The content of a block. With `ids`, even a format that needs none gives each component's.
-    fn print(self, parts: &[decompile::Part], _ids: bool) -> String {
+    fn print(self, parts: &[decompile::Part], ids: bool) -> String {
         match self {
             Self::Express => express::print(parts),
+            Self::Outline => outline::print(parts, ids),
         }
     }
 
@@ -94,6 +103,7 @@ impl Format {
     fn starts_block(self, line: &prose::Line, catalogs: &Catalogs) -> Sniff {
         match self {
             Self::Express => express::starts_block(line, catalogs),
+            Self::Outline => outline::starts_block(line, catalogs),
         }
     }
 }
@@ -121,6 +131,7 @@ pub(crate) struct Signature<'a> {
     pub all: &'a [Property],
     /// Those that the prompt lists once for all components.
     pub omitted: &'a [Property],
+    /// Whether a component takes checks, or a function is one.
     pub checkable: bool,
     pub is_component: bool,
 }
@@ -145,6 +156,10 @@ pub(crate) type Note = (usize, Diagnostic);
 pub(crate) trait Screen {
     /// An id that no component has had, for formats in which the writer invents none.
     fn fresh_id(&mut self) -> Name;
+    /// The surface's own catalog.
+    fn catalog_id(&self) -> Option<&str>;
+    /// The data at a path.
+    fn data(&self, path: &str) -> Option<&serde_json::Value>;
     /// The component with this id, as it was written.
     fn component(&self, id: &str) -> Option<&crate::Component>;
 }
@@ -175,19 +190,22 @@ pub(crate) enum Step {
 /// Reads one block. It resumes where it stopped, so that a stream costs what the whole text does.
 #[derive(Debug, Clone)]
 pub(crate) enum Reader {
-    Express(express::Reader),
+    Express(Box<express::Reader>),
+    Outline(Box<outline::Reader>),
 }
 
 impl Reader {
     pub fn new(opening: &Opening) -> Self {
         match opening.format {
-            Format::Express => Self::Express(express::Reader::new(opening)),
+            Format::Express => Self::Express(Box::new(express::Reader::new(opening))),
+            Format::Outline => Self::Outline(Box::new(outline::Reader::new(opening))),
         }
     }
 
     pub fn next(&mut self, input: &mut Input) -> Step {
         match self {
             Self::Express(reader) => reader.next(input),
+            Self::Outline(reader) => reader.next(input),
         }
     }
 
@@ -196,6 +214,7 @@ impl Reader {
     pub fn drafts(&mut self, input: &Input, pace: &mut Pace) -> Vec<Statement> {
         match self {
             Self::Express(reader) => reader.draft(input, pace).into_iter().collect(),
+            Self::Outline(reader) => reader.drafts(input, pace),
         }
     }
 }

@@ -95,11 +95,14 @@ fn write_key(key: &str, out: &mut String) {
     if is_identifier(key) { out.push_str(key) } else { quote(key, out) }
 }
 
+/// In front of a path, asks for quotes around it even where it needs none.
+pub(super) const VERBATIM: char = '\0';
+
 pub(super) fn write_path(path: &str, out: &mut String) {
     out.push('$');
     let plain =
         path.len() <= 256 && path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-/~".contains(&byte));
-    if plain { out.push_str(path) } else { quote(path, out) }
+    if plain { out.push_str(path) } else { quote(path.trim_start_matches(VERBATIM), out) }
 }
 
 pub(super) fn quote(text: &str, out: &mut String) {

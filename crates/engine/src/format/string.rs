@@ -21,6 +21,7 @@ pub(super) struct OpenString {
     pub text: String,
     quote: Quote,
     raw: bool,
+    holes: bool,
     /// Inside a quotation whose quotes were not escaped.
     quoting: bool,
 }
@@ -33,8 +34,8 @@ pub(super) enum Progress {
 }
 
 impl OpenString {
-    pub fn new(at: usize, quote: Quote, raw: bool) -> Self {
-        Self { at, text: String::new(), quote, raw, quoting: false }
+    pub fn new(at: usize, quote: Quote, raw: bool, holes: bool) -> Self {
+        Self { at, text: String::new(), quote, raw, holes, quoting: false }
     }
 
     pub fn read(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Progress {
@@ -118,6 +119,9 @@ impl OpenString {
                 _ => self.keep(cursor, '"', 1),
             };
         }
+        if self.holes && in_call(&self.text) {
+            return self.keep(cursor, quote, width);
+        }
         let next = rest[width..].chars().next();
         if next.is_none() && !input.ended {
             return Some(Progress::Wait);
@@ -137,4 +141,22 @@ impl OpenString {
         *cursor += width;
         Some(Progress::Closed)
     }
+}
+
+/// Whether `text` ends among the arguments of a call inside `${…}`.
+pub(super) fn in_call(text: &str) -> bool {
+    let recent = &text[text.floor_char_boundary(text.len().saturating_sub(200))..];
+    let mut depth = 0;
+    for (at, mark) in recent.rmatch_indices(['{', '}']) {
+        match mark {
+            "}" => depth += 1,
+            _ if depth > 0 => depth -= 1,
+            _ => {
+                return recent[..at].ends_with('$')
+                    && !recent[..at].ends_with("\\$")
+                    && recent[at..].contains('(');
+            }
+        }
+    }
+    false
 }

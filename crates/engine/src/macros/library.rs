@@ -11,7 +11,6 @@ use super::signature::{Parameter, record};
 use super::{Answer, Macro, MacroError};
 use crate::catalog::{ComponentType, Shape, list_members};
 use crate::diagnostic::Severity;
-use crate::prompt::common_properties;
 use crate::protocol::{Object, ROOT, key};
 use crate::{Catalog, Catalogs, Component, Name, OrderedMap};
 
@@ -209,7 +208,7 @@ fn schema(declared: &Macro, catalog: &Catalog) -> Value {
     let mut schema = record(&declared.signature.parameters);
     schema["description"] = declared.signature.description.as_str().into();
     schema["properties"]["component"] = json!({"const": declared.name()});
-    for shared in common_properties(catalog) {
+    for shared in catalog.common_properties() {
         let mut places = walk([&catalog.document()["components"], &catalog.document()["$defs"]]);
         if schema["properties"].get(&*shared.name).is_none()
             && let Some(own) = places.find_map(|place| place["properties"].get(&*shared.name))

@@ -4,7 +4,8 @@
 
 use std::fmt::Write;
 
-use crate::catalog::{Callers, Property};
+use crate::catalog::Callers;
+pub use crate::format::grammar::{Notation, Turn, grammar};
 use crate::format::{Format, Signature, decompile};
 use crate::{Catalog, Catalogs, Message};
 
@@ -60,7 +61,7 @@ impl Prompt {
 
     /// The part that lists one catalog.
     pub fn catalog(&self, catalog: &Catalog) -> String {
-        let common = common_properties(catalog);
+        let common = catalog.common_properties();
         let mut text = String::from("Components");
         if !common.is_empty() {
             let shared =
@@ -91,7 +92,7 @@ impl Prompt {
                     name: &function.name,
                     all: &function.parameters,
                     omitted: &[],
-                    checkable: false,
+                    checkable: conditions,
                     is_component: false,
                 };
                 let callable = (function.callers != Callers::RendererOnly)
@@ -119,19 +120,6 @@ impl Prompt {
             .map(|messages| format!("Example:\n{}\n", decompile(messages, &self.catalogs, self.format)));
         shown.collect::<Vec<_>>().join("\n")
     }
-}
-
-/// The optional properties that every component ends with, which are said once.
-pub(crate) fn common_properties(catalog: &Catalog) -> &[Property] {
-    let mut kinds = catalog.components();
-    let (Some(first), true) = (kinds.next(), kinds.clone().count() > 1) else { return &[] };
-    let shared = |property: &&Property| {
-        !property.required
-            && kinds.clone().all(|kind| {
-                kind.property(&property.name).is_some_and(|own| !own.required && own.shape == property.shape)
-            })
-    };
-    &first.properties[first.properties.len() - first.properties.iter().rev().take_while(shared).count()..]
 }
 
 fn own_example(catalogs: &Catalogs) -> Option<Vec<Message>> {

@@ -8,6 +8,7 @@ mod express;
 mod extended;
 mod macros;
 mod negotiate;
+mod outline;
 mod repair;
 mod screen;
 mod shared;

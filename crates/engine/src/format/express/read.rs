@@ -25,7 +25,10 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn new(opening: &Opening) -> Self {
         Self {
-            lexer: Lexer::new(opening.at, Rules { hash_comments: true, unclosed: sniff::is_unclosed }),
+            lexer: Lexer::new(
+                opening.at,
+                Rules { hash_comments: true, holes: false, unclosed: sniff::is_unclosed },
+            ),
             brackets: Brackets::default(),
             tagged: opening.tagged,
             head: None,

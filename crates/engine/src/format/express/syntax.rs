@@ -18,7 +18,7 @@ pub(in crate::format) const SYNTAX: &str = r#"To show an interface, write Expres
 
 pub(in crate::format) fn signature(signature: &Signature) -> String {
     let parameters: Vec<_> = signature.properties().map(parameter).collect();
-    let checks = if signature.checkable { ", ?checks" } else { "" };
+    let checks = if signature.checkable && signature.is_component { ", ?checks" } else { "" };
     format!("{}({}{checks})", signature.name, parameters.join(", "))
 }
 
