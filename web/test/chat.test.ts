@@ -22,7 +22,7 @@ go = Button(Text("Save"), "primary", Event("save", {name: $/name}))
 Press Save when done.`;
 const SAVED = `<a2ui>\nsurface("main")\nstatus = Badge("Saved", "success")\n</a2ui>`;
 
-const replies = [FORM, SAVED, "Still here."];
+const replies = [FORM, SAVED, `Still here.\n${SAVED.replace("Saved", "Kept")}`];
 const asked: string[] = [];
 const model = await serve(site, {
   "/v1/chat/completions": async (request, response) => {
@@ -110,11 +110,12 @@ test("a reload restores the conversation and what was typed", async () => {
   assert.equal(asked.length, 2);
 });
 
-test("the stream resumes after a restart, and repeats nothing", async () => {
+test("the stream resumes after a restart, repeats nothing, and brings a changed screen down", async () => {
   await stopServer();
   await page.getByText("Reconnecting…").waitFor();
   await startServer(address.port, ...MODEL);
   await say("Hello?");
   await page.getByText("Still here.").waitFor();
   assert.deepEqual(await page.locator(".bubble").allTextContents(), ["A <b>form</b> please", "Hello?"]);
+  await page.locator(".transcript > :last-child").getByText("Kept").waitFor();
 });

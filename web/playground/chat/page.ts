@@ -40,8 +40,7 @@ class ChatPage implements Page {
     const scroller = this.#scroller;
     let top = 0;
     scroller.addEventListener("scroll", () => {
-      const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
-      if (atEnd || scroller.scrollTop < top) this.#following = atEnd;
+      if (this.#atEnd || scroller.scrollTop < top) this.#following = this.#atEnd;
       top = scroller.scrollTop;
     });
     // What the user opens or types in a screen must not move from under them.
@@ -53,6 +52,10 @@ class ChatPage implements Page {
     );
     this.#foot.hidden = !info;
     this.#open(info && saved.get("conversation"));
+  }
+
+  get #atEnd(): boolean {
+    return this.#scroller.scrollHeight - this.#scroller.scrollTop - this.#scroller.clientHeight < 24;
   }
 
   #open(id: string | undefined): void {
@@ -75,7 +78,9 @@ class ChatPage implements Page {
       ...this.server,
       id,
       view: (surfaceId) => transcript.addView(surfaceId),
-      onEvent: (event) => {
+      onEvent: (event, live) => {
+        if (live && event.turn?.action) this.#following = this.#atEnd;
+        if (event.message?.createSurface) this.#following = true;
         transcript.show(event);
         if (event.turn || event.end) this.#composer.setRunning(!event.end);
       },

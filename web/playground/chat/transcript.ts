@@ -13,6 +13,9 @@ export class Transcript {
   readonly element = h("div", { class: "transcript", role: "log", "aria-label": "Conversation" });
   readonly #catalogs: object[];
   readonly #tools = new Map<string, HTMLElement>();
+  readonly #views = new Map<string, WeftView>();
+  /** The screens above the typed message that is being answered. */
+  #above = new Map<string, WeftView>();
   #prose: Prose | undefined;
   #problems: HTMLElement | undefined;
 
@@ -20,10 +23,11 @@ export class Transcript {
     this.#catalogs = catalogs;
   }
 
-  /** A surface stands where it was first drawn; later turns change it there. */
   addView(surfaceId: string): WeftView {
     const view = h("weft-view", { class: "screen", "data-surface": surfaceId });
     view.catalogs = this.#catalogs;
+    this.#views.set(surfaceId, view);
+    this.#above.delete(surfaceId);
     return this.#add(view);
   }
 
@@ -31,7 +35,7 @@ export class Transcript {
     this.#add(notice(message));
   }
 
-  show({ turn, text, tool, diagnostic, end }: ChatEvent): void {
+  show({ turn, text, message, tool, diagnostic, end }: ChatEvent): void {
     if (turn) this.#begin(turn);
     if (text && (this.#prose || text.trim())) {
       const prose = this.#prose ?? new Prose();
@@ -39,6 +43,7 @@ export class Transcript {
       this.#prose = prose;
       prose.append(text);
     }
+    if (message) this.#bringDown(message);
     if (tool) {
       const label = this.#tools.get(tool.id) ?? h("span");
       if (!label.parentNode) this.#add(h("p", "aside", drawIcon(Wrench), label));
@@ -52,9 +57,18 @@ export class Transcript {
   #begin({ text = "", action }: NonNullable<ChatEvent["turn"]>): void {
     this.#problems = undefined;
     this.#tools.clear();
+    this.#above = new Map(action ? [] : this.#views);
     this.element.ariaBusy = "true";
     if (action) this.#add(h("p", "aside mine", drawIcon(MousePointerClick), action.userMessage ?? action.name));
     else this.#add(h("p", { class: "bubble", dir: "auto" }, text));
+  }
+
+  /** A press changes its screen in place. A screen that answers a typed message moves down to where the user looks. */
+  #bringDown({ updateComponents, updateDataModel }: Record<string, unknown>): void {
+    const { surfaceId = "" } = (updateComponents ?? updateDataModel ?? {}) as { surfaceId?: string };
+    const view = this.#above.get(surfaceId);
+    if (view) this.#add(view);
+    this.#above.delete(surfaceId);
   }
 
   #end({ status, error }: NonNullable<ChatEvent["end"]>): void {
