@@ -102,7 +102,7 @@ impl<'a> Validator<'a> {
         let mut checker = Checker { rules: Rules::new(resolver), wire: envelope.wire };
         envelope.check(&mut checker);
         let mut faults = checker.rules.finish();
-        if !self.options.schema_only || envelope.opens_surface() {
+        if !self.options.schema_only || envelope.opens_surface() && self.catalogs.as_slice().len() > 1 {
             let found = self.stream.follow(&envelope, resolver, !self.options.schema_only);
             faults.extend(found.into_iter().map(|fault| fault.under(&format!("/{}", envelope.key))));
         }

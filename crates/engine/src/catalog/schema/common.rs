@@ -102,6 +102,19 @@ impl Common {
         }
     }
 
+    /// Most values are a string, a list of ids or a binding, which need no closer look.
+    #[inline]
+    pub(super) fn plainly_takes(self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::String | Self::Child | Self::DynamicString, Value::String(_)) => true,
+            (Self::Children, Value::Array(ids)) => ids.iter().all(Value::is_string),
+            (_, Value::Object(fields)) if fields.len() == 1 && self.is_dynamic() => {
+                fields.iter().all(|(name, path)| name == key::PATH && path.is_string())
+            }
+            _ => false,
+        }
+    }
+
     fn is_dynamic(self) -> bool {
         use Common::*;
         matches!(
@@ -133,10 +146,15 @@ impl Common {
 
 impl Validator<'_> {
     pub fn common(&mut self, common: Common, value: &Value) {
+        if !common.plainly_takes(value) {
+            self.common_in_full(common, value);
+        }
+    }
+
+    fn common_in_full(&mut self, common: Common, value: &Value) {
         use Common as C;
         match (common, value) {
             (C::Any | C::Checkable | C::Envelope, _)
-            | (C::String | C::Child | C::DynamicString, Value::String(_))
             | (C::DynamicNumber, Value::Number(_))
             | (C::DynamicBoolean, Value::Bool(_))
             | (C::DynamicValue, Value::String(_) | Value::Number(_) | Value::Bool(_) | Value::Array(_)) => {}

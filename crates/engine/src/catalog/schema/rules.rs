@@ -1,5 +1,6 @@
 //! Running [`Rule`]s over a value.
 
+use std::fmt::Display;
 use std::mem::discriminant;
 
 use serde_json::Value;
@@ -15,11 +16,24 @@ use crate::protocol::{Object, key};
 type Seen<'s> = &'s mut [bool];
 
 impl Validator<'_> {
-    #[inline]
     pub(super) fn check(&mut self, schemas: &Schemas, id: SchemaId, value: &Value) {
         match &schemas[id][..] {
             [Rule::Common(common)] => self.common(*common, value),
             _ => self.apply(schemas, id, value, &mut []),
+        }
+    }
+
+    /// Checks the value at `segment`.
+    #[inline]
+    pub(super) fn check_at(&mut self, segment: impl Display, schemas: &Schemas, id: SchemaId, value: &Value) {
+        let plainly_valid = match (&schemas[id][..], value) {
+            ([Rule::Common(common)], _) => common.plainly_takes(value),
+            ([Rule::Enum(options)], Value::String(text)) => options.iter().any(|option| option == text),
+            ([Rule::Type(types)], _) => types.iter().any(|kind| kind.matches(value)),
+            _ => false,
+        };
+        if !plainly_valid {
+            self.at(segment, |this| this.check(schemas, id, value));
         }
     }
 
@@ -121,7 +135,7 @@ impl Validator<'_> {
                     let by_pattern = patterned.iter().filter(|(pattern, _)| pattern.is_match(name));
                     for id in by_name.into_iter().chain(by_pattern.map(|(_, id)| id)) {
                         declared = true;
-                        self.at(name, |this| this.check(schemas, *id, value));
+                        self.check_at(name, schemas, *id, value);
                     }
                     rest = additional.filter(|_| !declared);
                 }
@@ -182,7 +196,7 @@ impl Validator<'_> {
             (Rule::Items { prefix, rest }, Value::Array(items)) => {
                 for (index, item) in items.iter().enumerate() {
                     if let Some(id) = prefix.get(index).or(rest.as_ref()) {
-                        self.at(index, |this| this.check(schemas, *id, item));
+                        self.check_at(index, schemas, *id, item);
                     }
                 }
             }
@@ -241,7 +255,10 @@ fn takes_type(schemas: &Schemas, id: SchemaId, value: &Value) -> bool {
 
 /// Equality as JSON Schema has it, where 1 and 1.0 are one number.
 fn same(left: &Value, right: &Value) -> bool {
-    left == right || !left.is_string() && canonical(left) == canonical(right)
+    match left {
+        Value::String(text) => right == text,
+        _ => left == right || canonical(left) == canonical(right),
+    }
 }
 
 fn canonical(value: &Value) -> Value {

@@ -46,9 +46,12 @@ impl<'a> Validator<'a> {
         let fields = kind.record.as_ref().map_or(&[][..], |record| &record.fields);
         let mut given = 0;
         for (name, value) in properties.clone() {
+            if matches!(name, "id" | "component") {
+                continue;
+            }
             if let Some(at) = fields.iter().position(|(known, _)| known == name) {
                 given |= 1 << at;
-                self.at(name, |this| this.check(&catalog.schemas, fields[at].1, value));
+                self.check_at(name, &catalog.schemas, fields[at].1, value);
             } else if !self.reserved(kind, name, value) && kind.record.is_some() {
                 self.undeclared_property(kind, name);
             }
@@ -70,7 +73,6 @@ impl<'a> Validator<'a> {
     /// Checks a key that the protocol owns, and says whether it is one.
     fn reserved(&mut self, kind: &ComponentType, name: &str, value: &Value) -> bool {
         let common = match name {
-            "id" | "component" => return true,
             key::CHECKS if kind.checkable => Common::Checks,
             key::CHECKS => {
                 self.undeclared_property(kind, name);
