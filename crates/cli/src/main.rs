@@ -2,6 +2,7 @@
 
 mod catalogs;
 mod commands;
+mod eval;
 mod input;
 mod macros;
 mod messages;

@@ -13,6 +13,7 @@ pub mod macros;
 pub mod markdown;
 pub mod prompt;
 pub mod protocol;
+pub mod skills;
 pub mod surface;
 pub mod to_basic;
 pub mod validate;

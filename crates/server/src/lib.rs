@@ -27,7 +27,7 @@ mod token;
 pub use apps::example_apps;
 pub use conversation::{App, Conversation, Conversations, Entry, Feed, Receipt, Snapshot};
 pub use error::{Error, Result};
-pub use http::{Caller, Options, Server};
+pub use http::{Caller, Options, Server, asset};
 pub use limits::Limits;
 pub use store::{Appended, Change, Info, Mark, Redis, STORE_VERSION, Sqlite, Store};
 pub use token::{Access, Tokens, stored_token};

@@ -5,9 +5,11 @@ mod compile;
 mod convert;
 mod decompile;
 mod grammar;
+mod eval;
 mod prompt;
 mod render;
 pub mod serve;
+mod skills;
 mod validate;
 
 use std::process::ExitCode;
@@ -26,6 +28,10 @@ pub enum Command {
     Prompt(prompt::Args),
     /// Print a decoding grammar that holds a model to a format and the catalogs
     Grammar(grammar::Args),
+    /// Write the prompt as agent skills
+    Skills(skills::Args),
+    /// Compare formats on a model, or on saved replies
+    Eval(eval::Args),
     /// Translate messages from any dialect of A2UI to one
     Convert(convert::Args),
     /// Check messages or a catalog strictly, and list every fault
@@ -43,6 +49,8 @@ impl Command {
             Self::Decompile(args) => decompile::run(args),
             Self::Grammar(args) => grammar::run(args),
             Self::Prompt(args) => prompt::run(args),
+            Self::Skills(args) => skills::run(args),
+            Self::Eval(args) => eval::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Render(args) => render::run(args),

@@ -32,7 +32,7 @@ pub struct AgentArgs {
     thinking: Option<bool>,
     /// The language in which the model writes interfaces [default: express]
     #[arg(long, value_name = "F", env = "WEFT_FORMAT")]
-    format: Option<Format>,
+    pub format: Option<Format>,
     #[command(flatten)]
     catalogs: CatalogArgs,
 }
@@ -77,7 +77,7 @@ impl AgentArgs {
             Ok(names) if !names.is_empty() => names.split(',').map(Into::into).collect(),
             _ => file.catalogs.iter().map(beside).collect(),
         };
-        CatalogArgs { catalogs }.load()
+        CatalogArgs { catalogs, ..self.catalogs.clone() }.load()
     }
 
     /// Starts the file's MCP servers.

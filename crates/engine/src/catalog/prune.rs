@@ -1,43 +1,53 @@
-//! A catalog cut down to chosen components and functions.
+//! Catalogs cut down to chosen components and functions.
 
 use serde_json::{Value, json};
 
-use super::{Catalog, CatalogError, unknown};
+use super::{Catalog, CatalogError, Catalogs, unknown};
 use crate::diagnostic::Code;
 use crate::protocol::data;
 
-impl Catalog {
-    /// A catalog with the same id and only these components and functions. `None` keeps all of a kind.
+impl Catalogs {
+    /// The same catalogs with only these components and functions. `None` keeps all of a kind.
     ///
-    /// Its prompt is shorter, and what it leaves out is invalid.
+    /// Their prompt is shorter, and what they leave out is invalid.
     ///
     /// # Errors
-    /// When a name is not the catalog's, or something kept refers to something that is not.
+    /// When a name is in none of them, or something kept refers to something that is not.
     pub fn pruned(
         &self,
         components: Option<&[&str]>,
         functions: Option<&[&str]>,
     ) -> Result<Self, CatalogError> {
-        let mut document = self.document.clone();
+        if components.is_none() && functions.is_none() {
+            return Ok(self.clone());
+        }
+        let mut documents: Vec<_> = self.iter().map(|catalog| catalog.document.clone()).collect();
         for (section, code, chosen) in [
             ("components", Code::UnknownComponent, components),
             ("functions", Code::UnknownFunction, functions),
         ] {
             let Some(chosen) = chosen else { continue };
-            let mut entries = self.document[section].as_object().cloned().unwrap_or_default();
-            if let Some(name) = chosen.iter().find(|name| !entries.contains_key(**name)) {
-                let fault = unknown(code, name, entries.keys().map(String::as_str));
+            let declared = self.iter().filter_map(|catalog| catalog.document[section].as_object());
+            let known = declared.flat_map(|entries| entries.keys().map(String::as_str));
+            if let Some(name) = chosen.iter().find(|name| known.clone().all(|known| known != **name)) {
+                let fault = unknown(code, name, known);
                 return Err(CatalogError::invalid(
                     &format!("/{section}"),
                     format!("{}. {}", fault.message, fault.hint),
                 ));
             }
-            entries.retain(|name, _| chosen.contains(&name.as_str()));
-            document[section] = entries.into();
+            for entries in
+                documents.iter_mut().filter_map(|document| document.get_mut(section)?.as_object_mut())
+            {
+                entries.retain(|name, _| chosen.contains(&name.as_str()));
+            }
         }
-        list_members(&mut document);
-        drop_unused_definitions(&mut document);
-        Self::from_value(document)
+        let reload = |mut document| {
+            list_members(&mut document);
+            drop_unused_definitions(&mut document);
+            Catalog::from_value(document)
+        };
+        Ok(Self::new(documents.into_iter().map(reload).collect::<Result<Vec<_>, _>>()?))
     }
 }
 

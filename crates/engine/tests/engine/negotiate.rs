@@ -60,19 +60,20 @@ fn an_inline_catalog_of_0_9_is_used_only_when_accepted() {
 
 #[test]
 fn a_pruned_catalog_refuses_what_it_left_out_and_no_renderer_restores_it() {
-    let pruned = Catalog::basic().pruned(Some(&["Text", "Column"]), Some(&[])).unwrap();
+    let offered = Catalogs::default().pruned(Some(&["Text", "Column"]), Some(&[])).unwrap();
+    let pruned = offered.get(BASIC_ID).unwrap();
     assert_eq!(pruned.components().map(|kind| kind.name.as_str()).collect::<Vec<_>>(), ["Text", "Column"]);
     assert_eq!(pruned.document()["$defs"].get("Moment"), None);
 
     let capabilities =
         json!({"1.0": {"supportedCatalogIds": [], "inlineCatalogs": [Catalog::basic().document()]}});
-    let catalogs = negotiate(&capabilities, &Catalogs::new([pruned]), true).unwrap().catalogs;
+    let catalogs = negotiate(&capabilities, &offered, true).unwrap().catalogs;
     let message = json!({"version": "1.0", "updateComponents": {"surfaceId": "s", "components": [
         {"id": "a", "component": "Divider"},
         {"id": "b", "component": "Text", "text": {"@call": "formatString", "args": {"value": ""}}},
     ]}});
     assert_eq!(paths_of_faults(&catalogs, message), ["/component", "/text/@call"]);
 
-    let error = Catalog::basic().pruned(Some(&["Colunm"]), None).unwrap_err().to_string();
+    let error = Catalogs::default().pruned(Some(&["Colunm"]), None).unwrap_err().to_string();
     assert!(error.contains("Write `Column`."), "{error}");
 }

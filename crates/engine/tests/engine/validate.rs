@@ -155,7 +155,7 @@ fn the_built_in_catalogs_are_catalogs_by_the_protocol() {
     for catalog in [
         Catalog::basic(),
         Catalog::extended(),
-        Catalog::basic().pruned(Some(&["Text"]), Some(&[])).unwrap().into(),
+        Catalogs::default().pruned(Some(&["Text"]), Some(&[])).unwrap().as_slice()[0].clone(),
     ] {
         assert_eq!(check_catalog(catalog.document()), []);
     }

@@ -19,6 +19,11 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 #[allow_missing = true]
 struct Assets;
 
+/// One of the browser's files, such as `weft.js`.
+pub fn asset(name: &str) -> Option<std::borrow::Cow<'static, [u8]>> {
+    Assets::get(name).map(|file| file.data)
+}
+
 pub(super) fn router() -> Router {
     let description = async || ([(header::CONTENT_TYPE, "application/json")], include_str!("openapi.json"));
     let missing = async || Error::NotFound("route");

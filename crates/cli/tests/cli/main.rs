@@ -1,0 +1,7 @@
+//! The `weft` command, run as a user runs it.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking too")]
+
+mod dialects;
+mod eval;
+mod run;
+mod skills;
