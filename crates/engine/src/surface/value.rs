@@ -106,7 +106,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..20_000 {
             let text: String =
-                (0..random.u8(..7)).filter_map(|_| random.choice("0019.+-e".chars())).collect();
+                (0..random.u8(..7)).map(|_| char::from(b"0019.+-e"[random.usize(..8)])).collect();
             assert_eq!(super::decimal(&text), text.parse().ok().filter(|n: &f64| n.is_finite()), "{text}");
         }
     }
