@@ -8,12 +8,10 @@ use super::lower::{Lowering, Mode};
 use super::scope::{Scope, SlotId};
 use crate::catalog::Callers;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
+pub(super) use crate::format::DEFAULT_SURFACE;
 use crate::format::{DELETE_SURFACE, Integrity, Kind, Note, SURFACE, Screen, Statement, Target};
 use crate::protocol::{CreateSurface, DeleteSurface, FunctionRequest, data};
 use crate::{Catalogs, Component, Message, Name, OrderedMap};
-
-/// The surface of a block that names none.
-pub(super) const DEFAULT_SURFACE: &str = "main";
 
 #[derive(Debug, Clone)]
 pub(super) struct Conversation {
@@ -210,10 +208,12 @@ impl Conversation {
     fn open_surface(&mut self, header: CreateSurface) {
         let current = self.choose(&header.surface_id);
         let scope = &mut self.scopes[current];
-        // Options are fixed by the first statement, so that they do not depend on how the reply is chunked.
+        // The catalog is fixed by the first statement, so that it does not depend on how the reply is chunked.
         if !scope.outbox.live && scope.touched.is_empty() {
             scope.header =
                 CreateSurface { catalog_id: header.catalog_id.or(scope.header.catalog_id.take()), ..header };
+        } else if scope.is_new() {
+            scope.add_options(header, &mut self.events);
         }
     }
 

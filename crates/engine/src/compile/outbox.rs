@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Event;
 use super::scope::{Scope, SlotId};
-use crate::protocol::{CreateSurface, UpdateComponents, UpdateDataModel, data};
+use crate::protocol::{CreateSurface, DeleteSurface, UpdateComponents, UpdateDataModel, data};
 use crate::{Component, Diagnostic, Message};
 
 #[derive(Debug, Clone, Default)]
@@ -89,6 +89,29 @@ impl Scope {
         if !components.is_empty() {
             let update = UpdateComponents { surface_id: self.header.surface_id.clone(), components };
             events.push(Event::Message(Message::UpdateComponents(update)));
+        }
+    }
+
+    /// Whether the surface had no root before the current block.
+    pub fn is_new(&self) -> bool {
+        let root = &self.slots[Self::ROOT];
+        !self.outbox.live || root.touched && root.before.is_none()
+    }
+
+    /// Takes options that were written after the content, as JSON may have them. Only `createSurface` can
+    /// carry options, so a surface that has gone out is made again.
+    pub fn add_options(&mut self, late: CreateSurface, events: &mut Vec<Event>) {
+        let mut header = self.header.clone();
+        header.send_data_model |= late.send_data_model;
+        header.metadata = header.metadata.or(late.metadata);
+        if std::mem::replace(&mut self.header, header) != self.header && self.outbox.live {
+            events
+                .push(Event::Message(Message::DeleteSurface(DeleteSurface { surface_id: late.surface_id })));
+            self.outbox = Outbox::default();
+            for slot in 0..self.slots.len() {
+                (self.slots[slot].sent, self.slots[slot].queued) = (None, false);
+                self.queue(slot);
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Expr, Format, Item, Kind, lift};
 use crate::catalog::Resolver;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::protocol::{CreateSurface, ROOT, data};
+use crate::protocol::{CreateSurface, FunctionRequest, ROOT, data};
 use crate::{Catalogs, Component, Message, Name, OrderedMap};
 
 /// A reply, and what its format could not say. It displays as its text.
@@ -41,7 +41,7 @@ pub(crate) enum Part<'a> {
     Surface(Box<Section<'a>>),
     Delete(Name),
     /// A function for the renderer to run, with its `functionCallId=` unless that is the next default.
-    Call(Expr),
+    Call(Expr, &'a FunctionRequest),
 }
 
 /// All that a run of messages does to one surface.
@@ -55,6 +55,8 @@ pub(crate) struct Section<'a> {
     pub data: Vec<(String, Value)>,
     /// By id, as [`lift::component`] gives them.
     pub components: OrderedMap<Name, Expr>,
+    /// The same, as they were given.
+    pub wire: Vec<Arc<Component>>,
     pub resolver: Resolver<'a>,
 }
 
@@ -95,7 +97,7 @@ fn write(messages: &[Message], catalogs: &Catalogs, format: Format, ids: bool) -
                         Kind::Text(request.function_call_id.clone()).at(call.at),
                     ));
                 }
-                parts.push(Part::Call(call));
+                parts.push(Part::Call(call, request));
             }
             Message::AgentFunctionResponse(_) => {
                 let message = format!("{format} cannot say `agentFunctionResponse`, which is left out");
@@ -118,7 +120,7 @@ fn write(messages: &[Message], catalogs: &Catalogs, format: Format, ids: bool) -
         }
     }
     parts.extend(sections(&mut runs));
-    let (tag, body) = (format.tag(), format.print(&parts, ids));
+    let (tag, body) = (format.tag(), format.print(&parts, ids, catalogs));
     Decompiled { text: format!("<{tag}>\n{body}</{tag}>"), diagnostics }
 }
 
@@ -178,6 +180,7 @@ impl Run {
                 .iter()
                 .map(|(id, component)| (id.clone(), lift::component(component, resolver)))
                 .collect(),
+            wire: self.components.into_values().collect(),
             resolver,
         }
     }

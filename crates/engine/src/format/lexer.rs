@@ -54,11 +54,17 @@ pub(super) struct Lexer {
     pub guessed: bool,
     state: State,
     rules: Rules,
+    json_strings: bool,
 }
 
 impl Lexer {
     pub fn new(cursor: usize, rules: Rules) -> Self {
-        Self { cursor, guessed: false, state: State::Between, rules }
+        Self { cursor, guessed: false, state: State::Between, rules, json_strings: false }
+    }
+
+    /// Strings have the escapes of JSON.
+    pub fn with_json_strings(self) -> Self {
+        Self { json_strings: true, ..self }
     }
 
     /// Passes over what is left of the line, up to any tag.
@@ -182,7 +188,10 @@ impl Lexer {
         Some(Some((at, token)))
     }
 
-    fn enter<T>(&mut self, state: State, width: usize) -> Option<Option<T>> {
+    fn enter<T>(&mut self, mut state: State, width: usize) -> Option<Option<T>> {
+        if let State::String { string, .. } = &mut state {
+            string.is_json = self.json_strings;
+        }
         self.state = state;
         self.cursor += width;
         Some(None)

@@ -3,12 +3,16 @@
 //! A format only reads text into statements, prints statements as text, and states its syntax for the
 //! prompt. What the statements mean is the business of [`crate::compile`].
 
+mod atom;
 mod brackets;
 mod decompile;
+mod elemental;
 mod express;
 pub(crate) mod grammar;
+mod json;
 mod lexer;
 pub(crate) mod lift;
+mod nest;
 mod outline;
 mod pace;
 mod prose;
@@ -40,25 +44,35 @@ pub enum Format {
     Express,
     /// An indented tree between `<ui>` and `</ui>`, in about half the tokens.
     Outline,
+    /// The protocol's own messages, between `<a2ui-json>` and `</a2ui-json>`.
+    Json,
+    /// `(Component :key value children…)`, between `<a2ui>` and `</a2ui>`.
+    Atom,
+    /// `<ui-component key="value">`, between `<a2ui>` and `</a2ui>`.
+    Elemental,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Express, Self::Outline];
+    pub const ALL: &[Self] = &[Self::Express, Self::Outline, Self::Json, Self::Atom, Self::Elemental];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Express => "express",
             Self::Outline => "outline",
+            Self::Json => "json",
+            Self::Atom => "atom",
+            Self::Elemental => "elemental",
         }
     }
 
     /// The name of the tag around its blocks.
     pub fn tag(self) -> &'static str {
         match self {
-            Self::Express => "a2ui",
+            Self::Express | Self::Atom | Self::Elemental => "a2ui",
             Self::Outline => "ui",
+            Self::Json => "a2ui-json",
         }
     }
 
@@ -67,6 +81,9 @@ impl Format {
         match self {
             Self::Express => express::SYNTAX,
             Self::Outline => outline::SYNTAX,
+            Self::Json => json::SYNTAX,
+            Self::Atom => atom::SYNTAX,
+            Self::Elemental => elemental::SYNTAX,
         }
     }
 
@@ -75,6 +92,9 @@ impl Format {
         match self {
             Self::Express => express::signature(signature),
             Self::Outline => outline::signature(signature),
+            Self::Json => json::signature(signature),
+            Self::Atom => atom::signature(signature),
+            Self::Elemental => elemental::signature(signature),
         }
     }
 
@@ -92,10 +112,13 @@ impl Format {
     }
 
     /// The content of a block. With `ids`, even a format that needs none gives each component's.
-    fn print(self, parts: &[decompile::Part], ids: bool) -> String {
+    fn print(self, parts: &[decompile::Part], ids: bool, catalogs: &Catalogs) -> String {
         match self {
             Self::Express => express::print(parts),
             Self::Outline => outline::print(parts, ids),
+            Self::Json => json::print(parts),
+            Self::Atom => atom::print(parts, ids, catalogs),
+            Self::Elemental => elemental::print(parts, ids),
         }
     }
 
@@ -104,6 +127,9 @@ impl Format {
         match self {
             Self::Express => express::starts_block(line, catalogs),
             Self::Outline => outline::starts_block(line, catalogs),
+            Self::Json => json::starts_block(line),
+            Self::Atom => atom::starts_block(line, catalogs),
+            Self::Elemental => elemental::starts_block(line),
         }
     }
 }
@@ -192,6 +218,9 @@ pub(crate) enum Step {
 pub(crate) enum Reader {
     Express(Box<express::Reader>),
     Outline(Box<outline::Reader>),
+    Json(Box<json::Reader>),
+    Atom(Box<atom::Reader>),
+    Elemental(Box<elemental::Reader>),
 }
 
 impl Reader {
@@ -199,6 +228,9 @@ impl Reader {
         match opening.format {
             Format::Express => Self::Express(Box::new(express::Reader::new(opening))),
             Format::Outline => Self::Outline(Box::new(outline::Reader::new(opening))),
+            Format::Json => Self::Json(Box::new(json::Reader::new(opening))),
+            Format::Atom => Self::Atom(Box::new(atom::Reader::new(opening))),
+            Format::Elemental => Self::Elemental(Box::new(elemental::Reader::new(opening))),
         }
     }
 
@@ -206,6 +238,9 @@ impl Reader {
         match self {
             Self::Express(reader) => reader.next(input),
             Self::Outline(reader) => reader.next(input),
+            Self::Json(reader) => reader.next(input),
+            Self::Atom(reader) => reader.next(input),
+            Self::Elemental(reader) => reader.next(input),
         }
     }
 
@@ -215,6 +250,9 @@ impl Reader {
         match self {
             Self::Express(reader) => reader.draft(input, pace).into_iter().collect(),
             Self::Outline(reader) => reader.drafts(input, pace),
+            Self::Json(reader) => reader.draft(input, pace).into_iter().collect(),
+            Self::Atom(reader) => reader.drafts(input, pace),
+            Self::Elemental(reader) => reader.drafts(input, pace),
         }
     }
 }

@@ -6,6 +6,8 @@ use crate::Name;
 
 /// The call that names the surface for the statements after it.
 pub(crate) const SURFACE: &str = "surface";
+/// The surface of a block that names none.
+pub(crate) const DEFAULT_SURFACE: &str = "main";
 /// The call that closes a surface.
 pub(crate) const DELETE_SURFACE: &str = "deleteSurface";
 /// The call that makes an action send an event: `Event(name, context, userMessage)`.

@@ -19,6 +19,7 @@ pub(super) enum Quote {
 pub(super) struct OpenString {
     pub at: usize,
     pub text: String,
+    pub is_json: bool,
     quote: Quote,
     raw: bool,
     holes: bool,
@@ -35,7 +36,7 @@ pub(super) enum Progress {
 
 impl OpenString {
     pub fn new(at: usize, quote: Quote, raw: bool, holes: bool) -> Self {
-        Self { at, text: String::new(), quote, raw, holes, quoting: false }
+        Self { at, text: String::new(), is_json: false, quote, raw, holes, quoting: false }
     }
 
     pub fn read(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Progress {
@@ -75,6 +76,13 @@ impl OpenString {
             Some(b't') => self.keep(cursor, '\t', 2),
             Some(same @ (b'\\' | b'"')) => self.keep(cursor, char::from(*same), 2),
             Some(b'\'') if matches!(self.quote, Quote::Other(_)) => self.keep(cursor, '\'', 2),
+            Some(b'/') if self.is_json => self.keep(cursor, '/', 2),
+            Some(b'b') if self.is_json => self.keep(cursor, '\u{8}', 2),
+            Some(b'f') if self.is_json => self.keep(cursor, '\u{c}', 2),
+            Some(b'u') if self.is_json => match unicode_escape(rest) {
+                Some((character, width)) => self.keep(cursor, character, width),
+                None => Some(Progress::Wait),
+            },
             Some(_) => self.keep(cursor, '\\', 1),
         }
     }
@@ -97,8 +105,13 @@ impl OpenString {
         let count = |brackets: [char; 3]| self.text.matches(brackets).count();
         let surplus = count([')', ']', '}']).saturating_sub(count(['(', '[', '{']));
         let trailing = self.text.len() - self.text.trim_end_matches([')', ']', '}']).len();
-        *cursor -= surplus.min(trailing);
-        self.text.truncate(self.text.len() - surplus.min(trailing));
+        self.guess_end(cursor, input, surplus.min(trailing))
+    }
+
+    /// Ends the string before its last `marks`, which are read again.
+    fn guess_end(&mut self, cursor: &mut usize, input: &mut Input, marks: usize) -> Option<Progress> {
+        *cursor -= marks;
+        self.text.truncate(self.text.len() - marks);
         let note = Diagnostic::repair(Code::Syntax, "this string has no closing quote", "End it with \".");
         input.notes.push((self.at, note));
         Some(Progress::Guessed)
@@ -131,6 +144,10 @@ impl OpenString {
         if std::mem::take(&mut self.quoting) || before_word && self.quote != Quote::Double {
             return self.keep(cursor, quote, width);
         }
+        // The quote opens a key, so the one that should have closed this string is missing.
+        if before_word && self.is_json && self.text.ends_with(['{', ',']) {
+            return self.guess_end(cursor, input, 1);
+        }
         if before_word {
             self.quoting = true;
             let note =
@@ -141,6 +158,22 @@ impl OpenString {
         *cursor += width;
         Some(Progress::Closed)
     }
+}
+
+/// The character of a `\uXXXX`, or of a pair of them, and the length of its text. `None` waits for more.
+fn unicode_escape(text: &str) -> Option<(char, usize)> {
+    let unit = |start: usize| {
+        let written = &text.as_bytes()[start..text.len().min(start + 6)];
+        let digits = written.iter().skip(2).all(u8::is_ascii_hexdigit);
+        match digits && b"\\u".starts_with(&written[..written.len().min(2)]) {
+            true => Some(u16::from_str_radix(text.get(start + 2..start + 6)?, 16).ok()),
+            false => Some(None),
+        }
+    };
+    let Some(first) = unit(0)? else { return Some(('\\', 1)) };
+    let second = if (0xd800..0xdc00).contains(&first) { unit(6)? } else { None };
+    let character = char::decode_utf16([first].into_iter().chain(second)).next()?.unwrap_or('\u{fffd}');
+    Some((character, 6 * character.len_utf16()))
 }
 
 /// Whether `text` ends among the arguments of a call inside `${…}`.

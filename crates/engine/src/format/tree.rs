@@ -40,6 +40,11 @@ impl<'a> Tree<'a> {
         self.section.creates && self.uses.get(id).copied().unwrap_or(0) == usize::from(id != ROOT)
     }
 
+    /// Whether exactly one place in the section names it.
+    pub fn is_named_once(&self, id: &str) -> bool {
+        self.uses.get(id) == Some(&1)
+    }
+
     /// The component, if it is in the section and has not been written yet.
     pub fn peek(&self, id: &str) -> Option<&'a Expr> {
         self.section.components.get(id).filter(|_| !self.written.contains(id))

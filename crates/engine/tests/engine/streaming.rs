@@ -28,7 +28,13 @@ $/rows/1/price = 9
 
 /// A reply in each format, with prose, inline parts, data, growing text and an edit.
 fn samples() -> Vec<(Format, String)> {
-    vec![(Format::Express, SAMPLE.to_owned()), (Format::Outline, crate::outline::SAMPLE.to_owned())]
+    vec![
+        (Format::Express, SAMPLE.to_owned()),
+        (Format::Outline, crate::outline::SAMPLE.to_owned()),
+        (Format::Json, crate::json::SAMPLE.to_owned()),
+        (Format::Atom, crate::nested::ATOM.to_owned()),
+        (Format::Elemental, crate::nested::ELEMENTAL.to_owned()),
+    ]
 }
 
 fn random_chunks<'a>(mut bytes: &'a [u8], random: &mut fastrand::Rng) -> Vec<&'a [u8]> {

@@ -10,4 +10,4 @@ pub(super) use self::grammar::grammar;
 pub(super) use self::print::print;
 pub(super) use self::read::Reader;
 pub(super) use self::sniff::starts_block;
-pub(super) use self::syntax::{SYNTAX, signature};
+pub(super) use self::syntax::{SYNTAX, parameter, signature};

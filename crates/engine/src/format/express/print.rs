@@ -16,7 +16,7 @@ pub(in crate::format) fn print(parts: &[Part]) -> String {
                 plain.expr(&command(DELETE_SURFACE, id, &[]), &mut out);
                 out.push('\n');
             }
-            Part::Call(call) => {
+            Part::Call(call, _) => {
                 plain.expr(call, &mut out);
                 out.push('\n');
             }

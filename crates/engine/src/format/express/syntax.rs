@@ -22,7 +22,7 @@ pub(in crate::format) fn signature(signature: &Signature) -> String {
     format!("{}({}{checks})", signature.name, parameters.join(", "))
 }
 
-fn parameter(property: &Property) -> String {
+pub(in crate::format) fn parameter(property: &Property) -> String {
     let optional = if property.required { "" } else { "?" };
     let dynamic = if matches!(property.shape, Shape::Dynamic(_)) { "~" } else { "" };
     let mut text = format!("{}{optional}{dynamic}", property.name);

@@ -22,7 +22,7 @@ pub(in crate::format) fn print(parts: &[Part], ids: bool) -> String {
         match part {
             Part::Surface(section) => Printer::new(section, ids, &mut out).section(index == 0),
             Part::Delete(id) => out += &format!("delete {}\n", word(id)),
-            Part::Call(call) => out += &format!("call {}\n", spell(call)),
+            Part::Call(call, _) => out += &format!("call {}\n", spell(call)),
         }
     }
     out
