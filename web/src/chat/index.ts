@@ -31,8 +31,6 @@ export class Chat {
   readonly #client = randomId();
   readonly #closing = new AbortController();
   readonly #views = new Map<string, WeftView>();
-  /** The view that waits for each function call's answer. */
-  readonly #callers = new Map<string, WeftView>();
   readonly #edits = new Map<string, Omit<Edit, "obscured">>();
   #editTimer: ReturnType<typeof setTimeout> | undefined;
   #posting: Promise<unknown> = Promise.resolve();
@@ -104,15 +102,9 @@ export class Chat {
 
   #apply(message: Record<string, unknown>): void {
     const { version: _, ...rest } = message;
-    const { surfaceId = "", functionCallId } = Object.values(rest)[0] as Record<string, string | undefined>;
-    // A call in the history was answered when it was made.
-    if (functionCallId && !this.#live) return;
+    const { surfaceId = "" } = Object.values(rest)[0] as Record<string, string | undefined>;
     if (message.createSurface) this.#views.set(surfaceId, this.#makeView(surfaceId));
-    const view = message.agentFunctionResponse
-      ? this.#callers.get(functionCallId ?? "")
-      : (this.#views.get(surfaceId) ?? [...this.#views.values()].at(-1));
-    view?.apply(message).catch(this.#fail);
-    if (message.agentFunctionResponse) this.#callers.delete(functionCallId ?? "");
+    (this.#views.get(surfaceId) ?? [...this.#views.values()].at(-1))?.apply(message).catch(this.#fail);
     if (message.deleteSurface) this.#views.delete(surfaceId);
   }
 
@@ -134,11 +126,12 @@ export class Chat {
   };
 
   readonly #onMessage = ({ detail, currentTarget }: CustomEvent<RendererMessage>): void => {
-    const call = detail.callAgentFunction as { functionCallId: string } | undefined;
-    if (call) this.#callers.set(call.functionCallId, currentTarget as WeftView);
     if (detail.error && !this.#live) return;
     this.#flush();
-    this.#post("actions", detail).catch(this.#fail);
+    // The answer to a function call is for this view alone, so it comes back here and not as an event.
+    (this.#post("actions", detail) as Promise<{ message?: object }>)
+      .then(({ message }) => message && (currentTarget as WeftView).apply(message))
+      .catch(this.#fail);
   };
 
   readonly #fail = (error: unknown): void => (this.#options.onError ?? reportError)(error as Error);
