@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use serde_json::json;
+use weft_ui::prompt::{Notation, Turn, grammar};
 use weft_ui::protocol::{FunctionRequest, FunctionResponse, Object, Outcome};
 use weft_ui::{Catalogs, Diagnostic, Format, Name, Prompt};
 
@@ -73,7 +74,8 @@ pub struct AgentBuilder {
 #[derive(Clone)]
 pub(crate) struct Briefing {
     pub system: Arc<str>,
-    pub grammar: Option<Arc<str>>,
+    /// For a reply that must make a screen, and for one that may change a screen.
+    pub grammars: [Option<Arc<str>>; 2],
 }
 
 impl AgentBuilder {
@@ -208,13 +210,13 @@ impl AgentBuilder {
         let mut briefings = self.briefings.lock().unwrap_or_else(PoisonError::into_inner);
         let briefing = briefings.entry(ids).or_insert_with(|| {
             let prompt = self.prompt.clone().unwrap_or_else(|| Prompt::new(catalogs, self.format).render());
-            let grammar = match &self.grammar {
+            let grammars = [Turn::First, Turn::Later].map(|turn| match &self.grammar {
                 _ if !self.model.as_ref().is_some_and(|model| model.takes_grammar()) => None,
                 Grammar::Off => None,
                 Grammar::Own(grammar) => Some(grammar.as_str().into()),
-                Grammar::Format => None,
-            };
-            Briefing { system: format!("{prompt}\n\n{}", self.instructions).trim().into(), grammar }
+                Grammar::Format => grammar(catalogs, self.format, Notation::Gbnf, turn).map(Into::into),
+            });
+            Briefing { system: format!("{prompt}\n\n{}", self.instructions).trim().into(), grammars }
         });
         briefing.clone()
     }

@@ -128,8 +128,8 @@ impl Answer {
         let replace = |button: &Arc<Component>| {
             let words = match (Self::of(button)?, self) {
                 (Self::Cancel, _) => "",
-                (Self::Confirm, Self::Confirm) => "Confirmed",
-                (Self::Confirm, Self::Cancel) => "Cancelled",
+                (Self::Confirm, Self::Confirm) => "**Confirmed**",
+                (Self::Confirm, Self::Cancel) => "**Cancelled**",
             };
             let mut properties = vec![(text.property.name.clone(), words.into())];
             if own.is_none() {

@@ -56,7 +56,6 @@ export class Transcript {
 
   #begin({ text = "", action }: NonNullable<ChatEvent["turn"]>): void {
     this.#problems = undefined;
-    this.#tools.clear();
     this.#above = new Map(action ? [] : this.#views);
     this.element.ariaBusy = "true";
     if (action) this.#add(h("p", "aside mine", drawIcon(MousePointerClick), action.userMessage ?? action.name));

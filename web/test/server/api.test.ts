@@ -35,7 +35,9 @@ async function form() {
 
 /** Every operation that needs a token, as `[method, path]`. */
 const operations = Object.entries<Loose>(description.paths).flatMap(([path, item]) =>
-  ["get", "post", "delete"].filter((it) => item[it] && item[it].security?.length !== 0).map((it) => [it.toUpperCase(), path] as const),
+  ["get", "post", "delete"]
+    .filter((it) => item[it] && item[it].security?.length !== 0)
+    .map((it) => [it.toUpperCase(), path] as const),
 );
 
 test("one conversation's token opens no other, and no token opens nothing", async () => {
@@ -58,11 +60,16 @@ test("one conversation's token opens no other, and no token opens nothing", asyn
 });
 
 test("only its own names and the allowed origins are served", async () => {
-  const withHost = async (host: string) => (await once(get(`${weft.url}/healthz`, { headers: { host } }), "response"))[0].resume().statusCode;
-  assert.deepEqual(await Promise.all(["localhost:1", "[::1]", "other.example", "localhost.example"].map(withHost)), [200, 200, 403, 403]);
+  const withHost = async (host: string) =>
+    (await once(get(`${weft.url}/healthz`, { headers: { host } }), "response"))[0].resume().statusCode;
+  assert.deepEqual(
+    await Promise.all(["localhost:1", "[::1]", "other.example", "localhost.example"].map(withHost)),
+    [200, 200, 403, 403],
+  );
   const from = (origin: string, method = "GET") =>
     weft.api(method, "/api/info", undefined, { origin, "access-control-request-method": "GET" });
-  for (const origin of ["https://other.example", "null", "http://127.0.0.1:1"]) assert.equal((await from(origin)).status, 403);
+  for (const origin of ["https://other.example", "null", "http://127.0.0.1:1"])
+    assert.equal((await from(origin)).status, 403);
   assert.equal((await from(weft.url)).status, 200);
   for (const method of ["GET", "OPTIONS"]) {
     const { status, headers } = await from("https://app.example", method);
@@ -72,10 +79,15 @@ test("only its own names and the allowed origins are served", async () => {
 
 test("answers fit the OpenAPI description", async () => {
   const ajv = new Ajv2020({ strict: false }).addSchema(description, "api");
-  const fits = (pointer: string, value: unknown) => assert.ok(ajv.validate({ $ref: `api#${pointer}` }, value), ajv.errorsText());
+  const fits = (pointer: string, value: unknown) =>
+    assert.ok(ajv.validate({ $ref: `api#${pointer}` }, value), ajv.errorsText());
   const { id, path } = await form();
-  for (const [method, template] of operations.filter(([method, it]) => method !== "DELETE" && !/events|socket/.test(it))) {
-    const body = { turns: { text: "Hi" }, actions: action("tell", "tell"), edits: { edits: [] } }[template.split("/")[4] ?? ""];
+  for (const [method, template] of operations.filter(
+    ([method, it]) => method !== "DELETE" && !/events|socket/.test(it),
+  )) {
+    const body = { turns: { text: "Hi" }, actions: action("tell", "tell"), edits: { edits: [] } }[
+      template.split("/")[4] ?? ""
+    ];
     const answer = await weft.api(method, template.replace("{id}", id), body);
     const described = description.paths[template][method.toLowerCase()].responses[answer.status];
     assert.ok(described, `${method} ${template}: ${answer.status}`);
@@ -119,21 +131,34 @@ test("an action is checked against the screen, and runs once however often it is
   assert.equal(receipts.filter((receipt) => !receipt.repeated).length, 1);
   assert.equal(new Set(receipts.map((receipt) => receipt.turn)).size, 1);
   await weft.turn(path, "actions", { ...click, action: { ...click.action, context: { ...context, name: "Bo" } } });
-  assert.deepEqual(hook.requests.map(({ body }) => body.action.context.name), ["Ada", "Bo"]);
+  assert.deepEqual(
+    hook.requests.map(({ body }) => body.action.context.name),
+    ["Ada", "Bo"],
+  );
 });
 
 test("an obscured value reaches the handler, and no model, log or store", async () => {
   const { path } = await form();
   const [name, password] = ["Ada Visible", "correct-horse"];
-  const edits = Object.entries({ name, password }).map(([key, value]) => ({ surfaceId: "main", path: `/${key}`, value }));
+  const edits = Object.entries({ name, password }).map(([key, value]) => ({
+    surfaceId: "main",
+    path: `/${key}`,
+    value,
+  }));
   assert.equal((await weft.api("POST", `${path}/edits`, { edits })).status, 204);
-  await weft.api("POST", `${path}/actions`, { version: "1.0", error: { code: "X", surfaceId: "main", message: password } });
+  await weft.api("POST", `${path}/actions`, {
+    version: "1.0",
+    error: { code: "X", surfaceId: "main", message: password },
+  });
   await weft.turn(path, "actions", action("login", "login", { name, password, plan: "free" }));
   await weft.turn(path, "actions", action("tell", "tell", { name, password }));
   assert.equal(hook.requests.at(-1)?.body.action.context.password, password);
   const data = join(weft.cwd, "data");
-  const stored = readdirSync(data).flatMap((file) => (file.startsWith("weft.db") ? readFileSync(join(data, file), "latin1") : []));
-  for (const place of [stored.join(), JSON.stringify(mock.requests)]) assert.ok(place.includes(name) && !place.includes(password));
+  const stored = readdirSync(data).flatMap((file) =>
+    file.startsWith("weft.db") ? readFileSync(join(data, file), "latin1") : [],
+  );
+  for (const place of [stored.join(), JSON.stringify(mock.requests)])
+    assert.ok(place.includes(name) && !place.includes(password));
   assert.ok(!weft.log().includes(password));
 });
 
@@ -150,8 +175,16 @@ test("a WebSocket takes requests and gives the same events", async () => {
   socket.send(JSON.stringify({ ref: 3, action: action("tell", "tell", { name: "Ada" }) }));
   await ends(2);
   const answers = frames.filter((frame) => "ref" in frame).map(({ ref, error }) => [ref, error?.code]);
-  assert.deepEqual(answers, [[1, undefined], [null, "invalid"], [2, undefined], [3, undefined]]);
-  assert.deepEqual(frames.filter((frame) => frame.id), (await weft.follow(path)).events);
+  assert.deepEqual(answers, [
+    [1, undefined],
+    [null, "invalid"],
+    [2, undefined],
+    [3, undefined],
+  ]);
+  assert.deepEqual(
+    frames.filter((frame) => frame.id),
+    (await weft.follow(path)).events,
+  );
   await weft.api("DELETE", path);
   await once(socket, "close");
 });
@@ -166,11 +199,20 @@ test("an older renderer gets its dialect and the basic catalog, also after resum
   assert.ok(seen.every((message) => message.version === "v0.9"));
   assert.doesNotMatch(JSON.stringify(seen), /"Show"|"Badge"|@path/);
   const after = stream.events.at(-1).id;
-  await weft.turn(path, "actions", { ...action("answer", "choice", { answer: "In a city" }, "card-1"), version: "v0.9" });
+  await weft.turn(path, "actions", {
+    ...action("answer", "choice", { answer: "In a city" }, "card-1"),
+    version: "v0.9",
+  });
   await until(() => stream.events.filter((event) => event.end).length === 2);
-  assert.deepEqual((await weft.follow(path, `wire=0.9&after=${after}`)).events, stream.events.filter(({ id }) => id > after));
+  assert.deepEqual(
+    (await weft.follow(path, `wire=0.9&after=${after}`)).events,
+    stream.events.filter(({ id }) => id > after),
+  );
   const capabilities = { "1.0": { supportedCatalogIds: ["urn:other"] } };
-  assert.match((await weft.api("POST", `${path}/turns`, { text: "Hi", capabilities })).body.error.message, /no catalog in common/);
+  assert.match(
+    (await weft.api("POST", `${path}/turns`, { text: "Hi", capabilities })).body.error.message,
+    /no catalog in common/,
+  );
 });
 
 test("metrics count turns, first paints, tokens and repairs", async () => {
@@ -178,7 +220,12 @@ test("metrics count turns, first paints, tokens and repairs", async () => {
   mock.replies.push({ text: '<a2ui>top = Text("No root")</a2ui>' });
   await counted.say((await counted.create()).path, "Hi");
   const { body } = await counted.api("GET", "/metrics");
-  const lines = ['turns_total{status="done"} 1', "first_paint_seconds_count 1", 'tokens_total{kind="output"} 7', 'diagnostics_total{severity="repair"} 1'];
+  const lines = [
+    'turns_total{status="done"} 1',
+    "first_paint_seconds_count 1",
+    'tokens_total{kind="output"} 7',
+    'diagnostics_total{severity="repair"} 1',
+  ];
   for (const line of lines) assert.ok(body.includes(`\nweft_${line}\n`), line);
 });
 
@@ -192,7 +239,13 @@ test("past a limit the refusal says when to come back", async () => {
     const { status, headers } = await limited.api("POST", `${path}/turns`, { text: "Hi" });
     answers.push([status, headers.has("retry-after")]);
   }
-  assert.deepEqual(answers, [[202, false], [503, true], [409, false], [409, false], [429, true]]);
+  assert.deepEqual(answers, [
+    [202, false],
+    [503, true],
+    [409, false],
+    [409, false],
+    [429, true],
+  ]);
   await limited.follow(one.path);
   await assert.rejects(limited.follow(two.path), /too many event streams/);
   await until(() => mock.replies.length === 0);
@@ -210,7 +263,10 @@ test("on SIGTERM a turn may finish, one that does not is ended, and the token st
   }
   assert.equal(await stop(leaving.child, "SIGTERM"), 0);
   await Promise.all(streams.map((stream) => stream.closed));
-  assert.deepEqual(streams.map(({ events }) => events.at(-1).end.status), ["interrupted", "done"]);
+  assert.deepEqual(
+    streams.map(({ events }) => events.at(-1).end.status),
+    ["interrupted", "done"],
+  );
   const again = await serve([], leaving.cwd);
   assert.equal(again.token, leaving.token);
   assert.match(prose(await again.say((await again.create()).path, "Hi")), /No model is configured.*--model/s);

@@ -6,7 +6,19 @@ import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
 import { model } from "../support/model.ts";
-import { action, folder, freePort, type Loose, listen, prose, run, serve, stop, until, type Weft } from "../support/weft.ts";
+import {
+  action,
+  folder,
+  freePort,
+  type Loose,
+  listen,
+  prose,
+  run,
+  serve,
+  stop,
+  until,
+  type Weft,
+} from "../support/weft.ts";
 
 const ROUNDS = 100;
 const rows = Array.from({ length: 12 }, (_, row) => `r${row}`);
@@ -65,7 +77,8 @@ class Client {
     assert.match(marks, /^(\(\))+$/);
     for (const { createSurface } of (await node.api("GET", this.path)).body.messages) {
       const ids = createSurface.components.map((component: Loose) => component.id);
-      for (const { children = [] } of createSurface.components) assert.ok(children.every((id: string) => ids.includes(id)));
+      for (const { children = [] } of createSurface.components)
+        assert.ok(children.every((id: string) => ids.includes(id)));
     }
     return stored.flatMap((event: Loose) => event.end?.status ?? []);
   }
@@ -86,7 +99,9 @@ async function redis() {
   let child = await start();
   return {
     node: (settings = LIMITS) =>
-      serve([...mock.args, "--store", `redis://127.0.0.1:${port}`], folder({ "weft.toml": settings }), { WEFT_TOKEN: "shared" }),
+      serve([...mock.args, "--store", `redis://127.0.0.1:${port}`], folder({ "weft.toml": settings }), {
+        WEFT_TOKEN: "shared",
+      }),
     async restart() {
       await stop(child);
       child = await start();
@@ -156,18 +171,18 @@ test("turns sent to two nodes run one at a time, and an action once", async () =
   const settings = `example_apps = false\n[actions.pay]\nurl = "${hook.url}"`;
   const nodes = await Promise.all([store.node(settings), store.node(settings)]);
   const [one, two] = nodes;
-    mock.replies.push({ text: '<a2ui>root = Button(Text("Pay"), action=Event("pay"))</a2ui>' });
-    const { path } = await one.create();
-    const client = new Client(path);
-    await client.connect(two);
-    await one.say(path, "A button");
-    const click = action("pay", "root");
-    const receipts = await Promise.all([...nodes, ...nodes].map((node) => node.api("POST", `${path}/actions`, click)));
-    assert.deepEqual(receipts.map(({ body }) => body.repeated).sort(), [false, true, true, true]);
-    await Promise.all([...nodes, ...nodes].map((node) => node.say(path, "Draw")));
-    await until(() => client.events.filter((event) => event.end).length === 6);
-    assert.equal(count(await client.check(one), "done"), 6);
-    assert.equal(hook.requests.length, 1);
+  mock.replies.push({ text: '<a2ui>root = Button(Text("Pay"), action=Event("pay"))</a2ui>' });
+  const { path } = await one.create();
+  const client = new Client(path);
+  await client.connect(two);
+  await one.say(path, "A button");
+  const click = action("pay", "root");
+  const receipts = await Promise.all([...nodes, ...nodes].map((node) => node.api("POST", `${path}/actions`, click)));
+  assert.deepEqual(receipts.map(({ body }) => body.repeated).sort(), [false, true, true, true]);
+  await Promise.all([...nodes, ...nodes].map((node) => node.say(path, "Draw")));
+  await until(() => client.events.filter((event) => event.end).length === 6);
+  assert.equal(count(await client.check(one), "done"), 6);
+  assert.equal(hook.requests.length, 1);
 });
 
 test("a turn is cancelled, listed and deleted from another node, and a frozen node is shut out", async () => {
@@ -175,7 +190,7 @@ test("a turn is cancelled, listed and deleted from another node, and a frozen no
   const [one, two] = await Promise.all([store.node(), store.node()]);
   const { path, id } = await one.create();
   const stream = await two.follow(path);
-  mock.replies.push({ text: "Waiting", then: "hang" }, { text: "Slow words. ".repeat(500), pause: 5 });
+  mock.replies.push({ text: "Waiting for ever.", then: "hang" }, { text: "Slow words. ".repeat(500), pause: 5 });
   await one.api("POST", `${path}/turns`, { text: "Hello there" });
   await until(() => prose(stream.events));
   await two.api("POST", `${path}/cancel`);

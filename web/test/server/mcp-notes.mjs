@@ -7,10 +7,14 @@ import { z } from "zod";
 export function notes() {
   const server = new McpServer({ name: "notes", version: "1" });
   const say = (text, isError = false) => ({ content: [{ type: "text", text }], isError });
-  server.registerTool("notes.read", { description: "Reads a note", inputSchema: { title: z.string() } }, ({ title }) => {
-    if (title === "crash") process.exit(1);
-    return title === "none" ? say("No such note", true) : say(JSON.stringify({ title, owner: process.env.OWNER }));
-  });
+  server.registerTool(
+    "notes.read",
+    { description: "Reads a note", inputSchema: { title: z.string() } },
+    ({ title }) => {
+      if (title === "crash") process.exit(1);
+      return title === "none" ? say("No such note", true) : say(JSON.stringify({ title, owner: process.env.OWNER }));
+    },
+  );
   server.registerTool("erase", { annotations: { destructiveHint: true } }, () => say("Erased"));
   return server;
 }

@@ -64,17 +64,17 @@ description = "The weather now"
 parameters = { type = "object", properties = { city = { type = "string" } }, required = ["city"] }`;
 
 for (const [provider, expected] of Object.entries(EXPECTED) as [Provider, Expected][]) {
- describe(provider, async () => {
-  const mock = await model(provider, { text: REPLY }, expected.name);
-  const weft = await serve(mock.args, folder({ "weft.toml": SETTINGS }), KEYS);
-  const ask = async (...replies: typeof mock.replies) => {
-    mock.replies.splice(0, Infinity, ...replies);
-    mock.requests.length = 0;
-    const { path } = await weft.create();
-    const events = await weft.say(path, "Hello");
-    const screen = (await weft.api("GET", path)).body.messages[0]?.createSurface;
-    return { path, events, end: events.at(-1).end, root: screen?.components.find((it: Loose) => it.id === "root") };
-  };
+  describe(provider, async () => {
+    const mock = await model(provider, { text: REPLY }, expected.name);
+    const weft = await serve(mock.args, folder({ "weft.toml": SETTINGS }), KEYS);
+    const ask = async (...replies: typeof mock.replies) => {
+      mock.replies.splice(0, Infinity, ...replies);
+      mock.requests.length = 0;
+      const { path } = await weft.create();
+      const events = await weft.say(path, "Hello");
+      const screen = (await weft.api("GET", path)).body.messages[0]?.createSurface;
+      return { path, events, end: events.at(-1).end, root: screen?.components.find((it: Loose) => it.id === "root") };
+    };
 
     test("streams a reply, counts its tokens and never compiles its reasoning", async () => {
       const { events, end, root } = await ask({ text: REPLY, reasoning: '<a2ui>root = Text("Musing")</a2ui>' });
@@ -147,7 +147,20 @@ test("Anthropic is told what to cache, and the cached prefix is the same in the 
   const [, second, third] = mock.requests.map(({ body }) => body);
   assert.deepEqual(second.system.at(-1).cache_control, { type: "ephemeral" });
   assert.deepEqual(second.messages[1].content, [{ type: "text", text: REPLY, cache_control: { type: "ephemeral" } }]);
-  assert.deepEqual([third.system, third.messages[0], third.messages[1].content], [second.system, second.messages[0], REPLY]);
+  assert.deepEqual(
+    [third.system, third.messages[0], third.messages[1].content],
+    [second.system, second.messages[0], REPLY],
+  );
+});
+
+test("llama.cpp is held to the format's grammar, which later allows edits", async () => {
+  const mock = await model("llamacpp", { text: REPLY });
+  const weft = await serve(mock.args);
+  const { path } = await weft.create();
+  for (const text of ["One", "Two"]) await weft.say(path, text);
+  const [first, later] = mock.requests.map(({ body }) => body.grammar);
+  assert.equal(first.trim(), (await command(["grammar"])).out.trim());
+  assert.ok(later.includes("root ::=") && later !== first);
 });
 
 test("a retry waits as long as Retry-After says, and silence times out", async () => {

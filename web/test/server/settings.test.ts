@@ -32,7 +32,8 @@ hide = ["/cost"]
 url = "\${SHOP}/refund"
 [functions.double]
 url = "\${SHOP}/double"`;
-  const card = '\nroot = Column([Text($/state), back])\n\nback = Button(Text("Refund"), action=Event("refund", {cost: $/cost}))\n';
+  const card =
+    '\nroot = Column([Text($/state), back])\n\nback = Button(Text("Refund"), action=Event("refund", {cost: $/cost}))\n';
   const fromWindows = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const cwd = folder({ "weft.toml": fromWindows(settings), "order.a2ui": fromWindows(card) });
   const weft = await serve(mock.args, cwd, { SHOP: shop.url, SHOP_KEY: "k" });
@@ -52,7 +53,11 @@ url = "\${SHOP}/double"`;
   assert.match(lastWords(), /"refund".*\{"amount":12\}/);
   assert.equal((await weft.api("GET", path)).body.messages[0].createSurface.dataModel.state, "refunded");
 
-  const callAgentFunction = { surfaceId: "card-1", functionCallId: "f", callFunction: { "@call": "double", args: { n: 21 } } };
+  const callAgentFunction = {
+    surfaceId: "card-1",
+    functionCallId: "f",
+    callFunction: { "@call": "double", args: { n: 21 } },
+  };
   const { message } = (await weft.api("POST", `${path}/actions`, { version: "1.0", callAgentFunction })).body;
   assert.deepEqual([message.agentFunctionResponse.value, shop.requests[2]?.body], [42, { n: 21 }]);
 });
@@ -93,7 +98,8 @@ test("MCP tools over streamable HTTP", async () => {
 
 test("flags come before variables, and variables before the file", async () => {
   const cwd = folder({ "weft.toml": `model = "openai/file"\nbase_url = "${mock.url}"` });
-  const used = async (args: string[], env = {}) => (await command(["ask", "Go", ...args], cwd, env)) && mock.heard().model;
+  const used = async (args: string[], env = {}) =>
+    (await command(["ask", "Go", ...args], cwd, env)) && mock.heard().model;
   assert.equal(await used([]), "file");
   assert.equal(await used([], { WEFT_MODEL: "openai/variable" }), "variable");
   assert.equal(await used(["--model", "openai/flag"], { WEFT_MODEL: "openai/variable" }), "flag");
@@ -113,7 +119,11 @@ test("a wrong setting stops the server, and is named", async () => {
     ['[mcp.m]\ncommand = ["./absent"]', /\[mcp\.m\].*absent/],
   ] as const;
   for (const [settings, message] of mistakes) {
-    const files = { "weft.toml": settings, "bad.a2ui": "root = Column([a])\na = Chartt(1)", "plain.a2ui": 'root = Text("")' };
+    const files = {
+      "weft.toml": settings,
+      "bad.a2ui": "root = Column([a])\na = Chartt(1)",
+      "plain.a2ui": 'root = Text("")',
+    };
     const { code, err } = await command(["--port", "0"], folder(files));
     assert.equal(code, 2, settings);
     assert.match(err, message);

@@ -69,7 +69,11 @@ const anthropic: Wire = {
   begin: ({ reasoning }, pieces) => [
     {
       type: "message_start",
-      message: { role: "assistant", content: [], usage: { input_tokens: 10, cache_read_input_tokens: 20, output_tokens: 1 } },
+      message: {
+        role: "assistant",
+        content: [],
+        usage: { input_tokens: 10, cache_read_input_tokens: 20, output_tokens: 1 },
+      },
     },
     { type: "ping" },
     ...some(reasoning, (thinking) =>
@@ -132,7 +136,13 @@ const ollama: Wire = {
   ],
   finish: ({ call, then }) => [
     ...some(call, ([name, args]) => [line({ tool_calls: [{ function: { name, arguments: args } }] })]),
-    { ...line({}), done: true, done_reason: then === "limit" ? "length" : "stop", prompt_eval_count: 30, eval_count: 7 },
+    {
+      ...line({}),
+      done: true,
+      done_reason: then === "limit" ? "length" : "stop",
+      prompt_eval_count: 30,
+      eval_count: 7,
+    },
   ],
   error: (error) => ({ error }),
 };

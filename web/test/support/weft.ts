@@ -105,7 +105,11 @@ export async function serve(args: string[] = [], cwd = folder(), env: Record<str
     const response = await fetch(url + path, init);
     const answer = await response.text();
     const isJson = response.headers.get("content-type") === "application/json";
-    return { status: response.status, headers: response.headers, body: (isJson ? JSON.parse(answer) : answer) as Loose };
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: (isJson ? JSON.parse(answer) : answer) as Loose,
+    };
   }
 
   /** Collects a stream's events, without the mark that ends the replay. */
@@ -117,7 +121,10 @@ export async function serve(args: string[] = [], cwd = folder(), env: Record<str
     let live = false;
     const parser = createParser({ onEvent: ({ id, data }) => (id ? events.push(JSON.parse(data)) : (live = true)) });
     const sink = new WritableStream<string>({ write: (chunk) => parser.feed(chunk) });
-    const closed = response.body?.pipeThrough(new TextDecoderStream()).pipeTo(sink).catch(() => {});
+    const closed = response.body
+      ?.pipeThrough(new TextDecoderStream())
+      .pipeTo(sink)
+      .catch(() => {});
     await until(() => live);
     return { events, closed, close: () => leaving.abort() };
   }

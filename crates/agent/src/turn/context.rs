@@ -63,6 +63,11 @@ impl Context {
         })
     }
 
+    /// Whether there is a surface that the model may change.
+    pub fn has_own_surface(&self) -> bool {
+        self.screen.iter().filter_map(Message::surface_id).any(|id| !self.cards.contains_key(id))
+    }
+
     /// `said`, after what has happened since the model last heard. This is what the transcript keeps.
     pub fn with_news(&self, said: &str) -> String {
         self.news.iter().map(|line| format!("[{line}]\n")).chain([said.into()]).collect()

@@ -108,20 +108,20 @@ impl Runner {
 
     fn request(&self, history: Vec<Arc<Step>>, asked: String, with_tools: bool) -> Request {
         let agent = &self.agent.0;
-        let briefing = agent.briefing(&self.context.catalogs);
         let tools = if with_tools { agent.specs.clone() } else { Arc::default() };
         let mut steps = agent.examples.clone();
         history.into_iter().for_each(|step| push(&mut steps, step));
         let before = steps.len();
         push(&mut steps, Step::User(asked).into());
         let settled = before.min(steps.len() - 1);
-        Request {
-            system: briefing.system,
-            steps,
-            settled,
-            grammar: briefing.grammar.filter(|_| tools.is_empty()),
-            tools,
-        }
+        let grammar = self.grammar(self.context.has_own_surface()).filter(|_| tools.is_empty());
+        Request { system: agent.briefing(&self.context.catalogs).system, steps, settled, tools, grammar }
+    }
+
+    /// A grammar allows no prose, so there is none while cards wait for their place in it.
+    fn grammar(&self, may_edit: bool) -> Option<Arc<str>> {
+        let [first, later] = self.agent.0.briefing(&self.context.catalogs).grammars;
+        if may_edit { later } else { first }.filter(|_| self.control.stage.lock().held.is_empty())
     }
 
     /// Keeps the turn's last reply, and has its faulty lines written again.
@@ -141,6 +141,7 @@ impl Runner {
         }
         while !faults.is_empty() && self.fixes_left > 0 {
             self.fixes_left -= 1;
+            request.grammar = request.grammar.and(self.grammar(true));
             let fix = context::fix(&text, &faults, self.agent.format());
             request.steps.extend([Step::reply(&text), Step::User(fix)].map(Arc::new));
             (text, faults) = match self.ask(model, &request, Author::Fixer).await {

@@ -27,14 +27,14 @@ const SERVICES: [(&str, u64, [&str; 3]); 3] = [
 ];
 
 const CARD: &str = r####"
-root = Card(Column([head, Grid([calendar, tables, fares], 3), Divider(), choice]))
+root = Card(Column([head, Grid([calendar, tables, fares], 3), choice]))
 head = Row([Text("### Move Wednesday's dinner"), Badge("Sample services")], "spaceBetween", "center")
-calendar = Column([Text("**Your calendar**"), Facts($/calendar)])
-tables = Column([Text("**Tables for two**"), Facts($/tables)])
-fares = Column([Text("**Getting there**"), Facts($/fares)])
+calendar = Card(Column([Text("**Your calendar**"), Facts($/calendar)]))
+tables = Card(Column([Text("**Tables for two**"), Facts($/tables)]))
+fares = Card(Column([Text("**Getting there**"), Facts($/fares)]))
 choice = Row([evening, move], "spaceBetween", "end")
 evening = Select("New evening", $/evenings, $/evening, weight=1)
-move = Button(Text("Move dinner"), "primary", Event("choose_evening", {evening: $/evening}))
+move = Button(Text("Move dinner"), "primary", Event("choose_evening", {evening: $/evening}, $/evening))
 $/evening = "Thursday"
 "####;
 
@@ -85,13 +85,13 @@ async fn book(Move { evening }: Move, _: Ui) -> Result<Value, Failure> {
 
 fn script(heard: Heard) -> Step {
     let Heard::Words(words) = heard else { return Step::reply("That did not work. Please choose again.") };
-    let latest = words.lines().last().unwrap_or_default();
+    let latest = words.lines().rfind(|line| line.starts_with('[')).unwrap_or_default();
     if let Some(booked) = json_after(latest, "confirmed move_dinner, which gave: ") {
         let [evening, table, fare] =
             ["evening", "table", "fare"].map(|key| booked[key].as_str().unwrap_or_default());
         return Step::reply(format!("Dinner is now on **{evening}** ({table}). {fare}."));
     }
-    match json_after(latest, " with ").filter(|_| latest.contains("choose_evening")) {
+    match json_after(latest, " with ").filter(|_| latest.starts_with("[The user triggered")) {
         Some(choice) => Scripted::calls([("move_dinner", choice)]),
         None => Scripted::calls([("dinner_options", json!({}))]),
     }

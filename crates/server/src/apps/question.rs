@@ -19,11 +19,11 @@ pub(super) const EXAMPLE: Example = Example {
 const CARD: &str = r####"
 root = Card(Column([Text(formatString("### ${/question}")), open, closed]))
 open = Show($/open, [Column(_template($/choices, choice), align="stretch"), Row([own, send], align="end")])
-choice = Button(Text($label), action=Event("answer", {answer: $label}))
+choice = Button(Text($label), action=Event("answer", {answer: $label}, $label), ?required($/open))
 own = TextField("Or in your own words", $/own, weight=1)
-send = Button(Text("Send"), "primary", Event("answer", {answer: $/own}), ?required($/own, "Write an answer first"))
+send = Button(Text("Send"), "primary", Event("answer", {answer: $/own}, $/own), [?required($/own, "Write an answer first"), ?required($/open)])
 closed = Show($/answer, [Row([Badge($/answer, "success")])])
-$/open = true
+$/open = "yes"
 $/own = ""
 $/answer = ""
 "####;
@@ -51,7 +51,7 @@ fn agent(agent: AgentBuilder) -> Result<AgentBuilder, SetupError> {
 
 async fn answer(call: ActionCall, ui: Ui) -> Result<Reply, Failure> {
     let answer = call.action.context.get("answer").cloned().unwrap_or_default();
-    ui.set("/open", false);
+    ui.set("/open", "");
     ui.set("/answer", answer.clone());
     Ok(Reply::Model(json!({"answer": answer})))
 }

@@ -74,11 +74,11 @@ summary = Show($/open, [Divider(), lead, Column(_template($/errands, step))])
 lead = Text(formatString("**You will be back ${/back}.** When you confirm, this will:"))
 step = Show($on, [Text(formatString("→ ${summary}"), "caption")])
 confirm = Show($/open, [Row([button], "end")])
-button = Button(Text("Confirm"), "primary", Event("run_errands", {errands: $/errands, back: $/back, note: $/note}))
+button = Button(Text("Confirm"), "primary", Event("run_errands", {errands: $/errands, back: $/back, note: $/note}, "Confirm"), ?required($/open))
 receipt = Show($/receipt, [Callout($/receipt, "success")])
 $/back = "tomorrow"
 $/note = "I'm off sick today."
-$/open = false
+$/open = ""
 $/receipt = ""
 $/errands = []
 "####;
@@ -99,13 +99,13 @@ async fn plan(_: Nothing, ui: Ui) -> Result<Value, Failure> {
         ui.set(&format!("/errands/{at}/finding"), errand.finding);
     }))
     .await;
-    ui.set("/open", true);
+    ui.set("/open", "yes");
     Ok(json!({"findings": ERRANDS.map(|errand| format!("{}: {}", errand.label, errand.finding))}))
 }
 
 async fn run(call: ActionCall, ui: Ui) -> Result<Reply, Failure> {
-    // The button leaves the screen first, so that a second click is refused.
-    ui.set("/open", false);
+    // The button's check now fails, so that a second click is refused.
+    ui.set("/open", "");
     let context = Value::from(call.action.context);
     let chosen = ERRANDS.iter().enumerate().filter(|(at, _)| context["errands"][at]["on"] == true);
     let done = join_all(chosen.map(async |(at, errand)| {

@@ -1,18 +1,22 @@
-// The playground's chat in Chromium, served by the binary.
+// The example apps, two devices and function calls in Chromium, with the page that the binary serves.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
 import { launch } from "../support/browser.ts";
 import { model } from "../support/model.ts";
-import { folder, listen, serve, stop, until, type Weft } from "../support/weft.ts";
+import { folder, listen, serve, until, type Weft } from "../support/weft.ts";
 
 const browser = await launch();
 after(() => browser.close());
 const keyless = await serve();
 
 async function open(weft: Weft, storageState?: Awaited<ReturnType<ReturnType<Page["context"]>["storageState"]>>) {
-  const page = await browser.newPage({ storageState, viewport: { width: 1100, height: 1000 }, reducedMotion: "reduce" });
+  const page = await browser.newPage({
+    storageState,
+    viewport: { width: 1100, height: 1000 },
+    reducedMotion: "reduce",
+  });
   page.setDefaultTimeout(20_000);
   page.on("pageerror", (error) => assert.fail(error));
   page.on("console", (message) => assert.doesNotMatch(message.text(), /Content Security Policy/));
@@ -49,11 +53,12 @@ test("the sick-day card fills in, follows edits, and does nothing until confirme
   await page.getByText("Book the 11:20 video call").waitFor({ state: "hidden" });
   await page.getByLabel("Back at work").selectOption("next week");
   await see(page, "You will be back next week");
-  assert.equal(await page.getByText("Done", { exact: true }).count(), 0);
-  if (process.env.WEFT_SCREENSHOTS) await page.screenshot({ path: `${process.env.WEFT_SCREENSHOTS}/sick-day-open.png` });
+  assert.equal(await page.getByText("Done", { exact: true }).filter({ visible: true }).count(), 0);
+  if (process.env.WEFT_SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.WEFT_SCREENSHOTS}/sick-day-open.png` });
   await press(page, "Confirm");
   await see(page, "5 of 6 errands are done");
-  assert.equal(await page.getByText("Done", { exact: true }).count(), 5);
+  assert.equal(await page.getByText("Done", { exact: true }).filter({ visible: true }).count(), 5);
   await done(page, "sick-day");
 });
 
@@ -72,10 +77,14 @@ test("a dinner moves only after its confirmation", async () => {
 test("stock cards stand between paragraphs", async () => {
   const page = await app("Compare two stocks");
   await see(page, "steadier holding");
-  const order = await page.locator(".transcript > *").evaluateAll((all) =>
-    all.map((it) => it.getAttribute("data-surface") ?? it.textContent?.match(/\w+ moved/)?.[0]).filter(Boolean),
+  const tops = [];
+  for (const text of ["Loomworks (LOOM)", "It rose in most weeks", "Yarnfield (YARN)", "It swung by a tenth"]) {
+    tops.push((await page.getByText(text).first().boundingBox())?.y ?? Number.NaN);
+  }
+  assert.deepEqual(
+    tops,
+    tops.toSorted((a, b) => a - b),
   );
-  assert.deepEqual(order.map((it) => it?.slice(0, 4)), ["card", "Loom", "card", "Yarn"]);
   await done(page, "stocks");
 });
 
@@ -84,13 +93,13 @@ test("a question takes a choice or the user's own answer", async () => {
   await press(page, "By the sea");
   await see(page, "Noted: “By the sea”");
   await type(page, "Ask me again");
-  await page.getByLabel("Or in your own words").fill("On a boat");
+  await page.getByLabel("Or in your own words").filter({ visible: true }).fill("On a boat");
   await page.locator("weft-view").getByRole("button", { name: "Send" }).click();
   await see(page, "Noted: “On a boat”");
   await done(page, "question");
 });
 
-test("what was typed survives a reload and a crash, and shows on a second device", async () => {
+test("a second device shows the same screen, and what is typed on the first", async () => {
   const mock = await model("openai", { text: '<a2ui>root = TextField("Guest", $/guest)</a2ui>' });
   const weft = await serve(mock.args);
   const page = await open(weft);
@@ -99,12 +108,8 @@ test("what was typed survives a reload and a crash, and shows on a second device
   const second = await open(weft, await page.context().storageState());
   const shows = (on: Page, value: string) => until(async () => (await on.getByLabel("Guest").inputValue()) === value);
   await shows(second, "Ada");
-  await stop(weft.child);
-  await serve([...mock.args, "--port", new URL(weft.url).port], weft.cwd);
-  await page.reload();
-  await shows(page, "Ada");
-  await page.getByLabel("Guest").fill("Grace");
-  await shows(second, "Grace");
+  await second.getByLabel("Guest").fill("Grace");
+  await shows(page, "Grace");
   await Promise.all([page.close(), second.close()]);
 });
 
@@ -115,7 +120,11 @@ test("a binding calls the agent's function, and the model calls the renderer's",
     allowedCallers,
     properties: { "@call": { const: name }, args: { type: "object", properties: { of: { type: "string" } } } },
   });
-  const catalog = { catalogId: "urn:test", protocolVersion: "1.0", functions: { price: declare("price", "rendererOrAgent"), zone: declare("zone", "agentOnly") } };
+  const catalog = {
+    catalogId: "urn:test",
+    protocolVersion: "1.0",
+    functions: { price: declare("price", "rendererOrAgent"), zone: declare("zone", "agentOnly") },
+  };
   const prices = await listen(({ of }, response) => response.end(JSON.stringify(`${of} costs 3`)));
   const settings = `catalogs = ["basic", "catalog.json"]\n[functions.price]\nurl = "${prices.url}"`;
   const mock = await model();

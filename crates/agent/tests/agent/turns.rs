@@ -1,0 +1,89 @@
+use serde_json::json;
+use weft_ui::catalog::BASIC_ID;
+use weft_ui::{Catalog, Catalogs, Format};
+use weft_ui_agent::{Agent, Edit, Event, Input, Status, Step};
+
+use crate::{Chat, end, flow, ui};
+
+#[tokio::test]
+async fn a_later_turn_shows_the_screen_once_with_the_users_edits() {
+    let form =
+        ui("root = Column([title, name])\ntitle = Text(\"Guest\")\nname = TextField(\"Name\", $/name)");
+    let mut chat =
+        Chat::new(Agent::builder(), [form, ui("title = Text(\"Host\")"), Step::reply("It is done.")]);
+    chat.say("A form").await;
+    for value in ["A", "Ad", "Ada"] {
+        chat.store(&[Event::Edit(Edit {
+            surface_id: "main".into(),
+            path: "/name".into(),
+            value: value.into(),
+            client: None,
+        })]);
+    }
+    assert_eq!(flow(&chat.say("Retitle it").await), "");
+    let heard = chat.heard();
+    assert!(
+        heard.contains("title = Text(\"Guest\")") && heard.matches("The user set").count() == 1,
+        "{heard}"
+    );
+    assert!(heard.ends_with("[The user set /name to \"Ada\" on main.]\nRetitle it"));
+    assert!(chat.screen().contains("Host") && chat.screen().contains("Ada"));
+    chat.say("Thanks").await;
+    assert_eq!(format!("{:?}", chat.requests()[2].steps).matches("On the screen now").count(), 1);
+}
+
+#[tokio::test]
+async fn only_faulty_lines_go_back_to_the_model() {
+    let broken = Step::reply(
+        "Here it is.\n<a2ui>\nroot = Column([a, b, c])\na = Text(\"One\")\nb = Gauge(2)\nc = Text(\"Three\")\n</a2ui>",
+    );
+    let mut chat =
+        Chat::new(Agent::builder(), [broken, Step::reply("So sorry!\n<a2ui>\nb = Text(\"Two\")\n</a2ui>")]);
+    assert_eq!(flow(&chat.say("Count").await), "Here it is. <main>");
+    assert!(chat.heard().contains("> b = Gauge(2)") && !chat.heard().contains("One"), "{}", chat.heard());
+    assert_eq!(chat.screen().split_whitespace().collect::<Vec<_>>(), ["One", "Two", "Three"]);
+}
+
+#[tokio::test]
+async fn fixes_are_bounded_and_a_repair_needs_none() {
+    let mut chat = Chat::new(Agent::builder().fixes(2), vec![ui("root = Gauge(2)"); 3]);
+    assert_eq!(end(&chat.say("Go").await).status, Status::Done);
+    assert!(chat.requests().len() == 3 && chat.screen().contains("could not be shown"), "{}", chat.screen());
+    let mut chat = Chat::new(Agent::builder(), [ui("top = Colunm([Text(\"Hi\")])")]);
+    chat.say("Go").await;
+    assert!(chat.requests().len() == 1 && chat.screen().contains("Hi"));
+}
+
+#[tokio::test]
+async fn no_reply_leaves_the_user_with_nothing() {
+    for format in Format::ALL {
+        let tag = format.tag();
+        let blocks = ["", "???", "$/a = 1", "root = "].map(|block| format!("<{tag}>\n{block}\n</{tag}>"));
+        for reply in
+            blocks.into_iter().chain(["".into(), " \n".into(), "<think>Hm".into(), format!("<{tag}>")])
+        {
+            let mut chat = Chat::new(Agent::builder().format(*format), vec![Step::reply(&reply); 2]);
+            let events = chat.say("Go").await;
+            let read = chat.screen() + end(&events).error.as_deref().unwrap_or_default();
+            assert!(!read.trim().is_empty(), "{format}: {reply:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_model_is_offered_only_what_the_renderer_can_show() {
+    let gauge = json!({"type": "object", "properties": {"component": {"const": "Gauge"}}});
+    let own = Catalog::from_value(
+        json!({"catalogId": "urn:own", "protocolVersion": "1.0", "components": {"Gauge": gauge}}),
+    );
+    let agent = Agent::builder().catalogs(Catalogs::new([Catalog::extended(), own.unwrap().into()]));
+    let mut chat = Chat::new(agent, vec![Step::reply("Only words."); 3]);
+    let renderer = chat.agent.renderer(&json!({"1.0": {"supportedCatalogIds": [BASIC_ID]}})).unwrap();
+    chat.say("Hi").await;
+    chat.send(Input::text("Hi").for_renderer(&renderer)).await;
+    chat.say("Hi").await;
+    let offered =
+        |name| chat.requests().iter().map(|request| request.system.contains(name)).collect::<Vec<_>>();
+    assert_eq!((offered("Gauge"), offered("Chart")), (vec![true, false, false], vec![true; 3]));
+    assert!(!renderer.is_native());
+}
