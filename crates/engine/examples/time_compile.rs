@@ -7,6 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use weft_ui::{Catalogs, Compiler, Event, Format, decompile};
 
+/// As in the `weft` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Deserialize)]
 struct Job {
     /// Each is written in Express, and compiled as a conversation of its own.

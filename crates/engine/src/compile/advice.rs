@@ -70,7 +70,7 @@ fn absolute_paths(
                 let message =
                     format!("{path} is missing from the data, while the template's items have `{field}`");
                 let hint = format!("Write ${field}, without the slash, to read it from the item.");
-                let kept = place.definition.and_then(|definition| scope.kept.get(&definition));
+                let kept = place.definition.and_then(|definition| scope.kept.get(definition));
                 let written =
                     kept.and_then(|kept| kept.statement.value.find(&|kind| *kind == Kind::Path(path.into())));
                 let warning = Diagnostic::warning(Code::DataPath, message, hint).on_component(&component.id);

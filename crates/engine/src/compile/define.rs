@@ -136,7 +136,7 @@ impl Session<'_> {
         }
         let mut kept = Kept { statement, slot, inline_numbers: Vec::new(), due: false };
         if self.run(definition, &mut kept, mode) {
-            self.scope.kept.insert(definition, kept);
+            self.scope.kept.push(definition, kept);
         }
     }
 
@@ -213,7 +213,7 @@ impl Session<'_> {
     }
 
     fn run_again_soon(&mut self, definition: DefinitionId) {
-        let Some(kept) = self.scope.kept.get_mut(&definition) else { return };
+        let Some(kept) = self.scope.kept.place(definition).and_then(Option::as_mut) else { return };
         kept.due = true;
         if let Some(left) = self.budget.repeats.checked_sub(kept.statement.length) {
             self.budget.repeats = left;
@@ -222,11 +222,14 @@ impl Session<'_> {
     }
 
     pub fn run_again(&mut self, definition: DefinitionId, mode: Mode) {
-        let Some(mut kept) = self.scope.kept.swap_remove(&definition) else { return };
+        let Some(mut kept) = self.scope.kept.place(definition).and_then(Option::take) else { return };
         let current = kept.slot.is_none_or(|slot| self.scope.slots[slot].definition == Some(definition));
         let mode = if kept.statement.integrity == Integrity::Unfinished { Mode::LastCall } else { mode };
-        if current && self.run(definition, &mut kept, mode) {
-            self.scope.kept.insert(definition, kept);
+        if current
+            && self.run(definition, &mut kept, mode)
+            && let Some(place) = self.scope.kept.place(definition)
+        {
+            *place = Some(kept);
         }
     }
 }
@@ -234,7 +237,7 @@ impl Session<'_> {
 impl Scope {
     /// Variables outlive their reply, and its text does not.
     pub fn forget_reply(&mut self) {
-        self.kept.clear();
+        self.kept = Default::default();
         self.users.clear();
         self.cycle_steps = 0;
         self.variables.values_mut().for_each(|variable| variable.value.move_to(Expr::NOWHERE));

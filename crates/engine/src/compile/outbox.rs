@@ -80,6 +80,9 @@ impl Scope {
             }
             return;
         }
+        if self.outbox.data.is_empty() && self.outbox.slots.is_empty() {
+            return;
+        }
         for (path, value) in self.outbox.data.drain(..) {
             let update =
                 UpdateDataModel { surface_id: self.header.surface_id.clone(), path: Some(path), value };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::map::RawEntryApiV1;
 use serde_json::Value;
 use smallvec::SmallVec;
 
@@ -15,6 +16,8 @@ use crate::{Component, Name, OrderedMap, limits};
 
 /// A place in [`Scope::slots`].
 pub(super) type SlotId = usize;
+
+type Children = SmallVec<[SlotId; 2]>;
 
 /// The number of a statement that defines components, counted over the whole conversation.
 pub(super) type DefinitionId = usize;
@@ -33,7 +36,7 @@ pub(super) struct Slot {
     pub before: Option<Arc<Component>>,
     /// What the renderer has.
     pub sent: Option<Arc<Component>>,
-    pub children: Vec<SlotId>,
+    pub children: Children,
     /// Every component that has named it. Some may have been replaced since.
     pub parents: SmallVec<[SlotId; 2]>,
     /// The latest statement that defined it, well or badly.
@@ -57,7 +60,7 @@ pub(super) struct Slot {
 #[derive(Debug, Clone)]
 pub(super) struct Draft {
     pub component: Arc<Component>,
-    children: Vec<SlotId>,
+    children: Children,
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +79,34 @@ pub(super) struct Kept {
     pub due: bool,
 }
 
+/// Kept statements, in the order of their numbers.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Shelf(Vec<(DefinitionId, Option<Kept>)>);
+
+impl Shelf {
+    pub fn push(&mut self, definition: DefinitionId, kept: Kept) {
+        self.0.push((definition, Some(kept)));
+    }
+
+    pub fn get(&self, definition: DefinitionId) -> Option<&Kept> {
+        self.0[self.0.binary_search_by_key(&definition, |(id, _)| *id).ok()?].1.as_ref()
+    }
+
+    pub fn place(&mut self, definition: DefinitionId) -> Option<&mut Option<Kept>> {
+        let index = self.0.binary_search_by_key(&definition, |(id, _)| *id).ok()?;
+        Some(&mut self.0[index].1)
+    }
+
+    /// Those that must be compiled again.
+    pub fn due(&self) -> Vec<DefinitionId> {
+        self.0
+            .iter()
+            .filter(|(_, kept)| kept.as_ref().is_some_and(|kept| kept.due))
+            .map(|(id, _)| *id)
+            .collect()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Scope {
     /// The surface's id and options, without content.
@@ -91,7 +122,7 @@ pub(super) struct Scope {
     /// The slots that the current block has defined or named.
     pub touched: Vec<SlotId>,
     /// The current reply's kept statements, and for each name those that used it as a value.
-    pub kept: OrderedMap<DefinitionId, Kept>,
+    pub kept: Shelf,
     pub users: HashMap<Name, Vec<DefinitionId>>,
     pub cycle_steps: usize,
 }
@@ -121,7 +152,7 @@ impl Scope {
             drafts: HashMap::default(),
             outbox: Outbox::default(),
             touched: Vec::new(),
-            kept: OrderedMap::default(),
+            kept: Shelf::default(),
             users: HashMap::default(),
             cycle_steps: 0,
         }
@@ -131,9 +162,9 @@ impl Scope {
     pub const ROOT: SlotId = 0;
 
     pub fn slot(&mut self, id: &str) -> SlotId {
-        let entry = self.slots.entry(id.into());
+        let entry = self.slots.raw_entry_mut_v1().from_key(id);
         let slot = entry.index();
-        entry.or_default();
+        entry.or_insert_with(|| (id.into(), Slot::default()));
         slot
     }
 
@@ -179,7 +210,9 @@ impl Scope {
             (place.component, place.children, place.pruned, place.dropped) =
                 (Some(component), children, None, false);
             self.queue(slot);
-            self.close_gap(slot);
+            if self.slots[slot].gap {
+                self.close_gap(slot);
+            }
         }
         verdict
     }
@@ -227,9 +260,14 @@ impl Scope {
             return (None, Err(Diagnostic::fault(Code::Limit, message, "Put repeated parts in a template.")));
         }
         let Ok((_, kind)) = resolver.component(&component) else { return (None, Ok(())) };
-        let mut children = Vec::new();
+        let mut children = Children::new();
         kind.each_child(&component, |child| children.push(self.slot(child.id)));
         children.iter().for_each(|child| self.slots[*child].mentioned = true);
+        let may_loop =
+            |child: &SlotId| *child == slot || !self.slots[*child].children.is_empty() || with_drafts;
+        if !self.slots[slot].mentioned || !children.iter().any(may_loop) {
+            return (Some(Draft { component: Arc::new(component), children }), Ok(()));
+        }
         let looping = self.looping(slot, &children, with_drafts);
         let Some(&first) = looping.iter().min() else {
             return (Some(Draft { component: Arc::new(component), children }), Ok(()));
@@ -256,7 +294,7 @@ impl Scope {
                 self.drafts.get(&at).filter(|_| with_drafts).into_iter().flat_map(|draft| &draft.children);
             self.slots[at].children.iter().chain(drafted).copied()
         };
-        for &child in children.iter().filter(|_| self.slots[slot].mentioned) {
+        for &child in children {
             let mut pending = SmallVec::<[SlotId; 8]>::from_slice(&[child]);
             while let Some(at) = pending.pop().filter(|_| self.cycle_steps <= CYCLE_STEPS) {
                 self.cycle_steps += usize::from(!with_drafts);

@@ -64,10 +64,7 @@ impl Session<'_> {
     }
 
     fn run_due(&mut self) {
-        let mut due: Vec<_> =
-            self.scope.kept.iter().filter(|(_, kept)| kept.due).map(|(id, _)| *id).collect();
-        due.sort_unstable();
-        due.into_iter().for_each(|definition| self.run_again(definition, Mode::LastCall));
+        self.scope.kept.due().into_iter().for_each(|definition| self.run_again(definition, Mode::LastCall));
     }
 
     fn absent(&self) -> Vec<SlotId> {
@@ -97,7 +94,7 @@ impl Session<'_> {
         else {
             return 0;
         };
-        let kept = parent.definition.and_then(|definition| self.scope.kept.get(&definition));
+        let kept = parent.definition.and_then(|definition| self.scope.kept.get(definition));
         let names_it = &|kind: &Kind| matches!(kind, Kind::Name(name) if name == self.scope.id(slot));
         kept.map_or(0, |kept| kept.statement.value.find(names_it).map_or(parent.at, |found| found.at))
     }
@@ -223,7 +220,7 @@ impl Session<'_> {
             }
             ([top, ..], _) => {
                 let Some(component) = self.scope.slots[*top].component.take() else { return false };
-                (self.scope.slots[*top].pruned, self.scope.slots[*top].children) = (None, Vec::new());
+                (self.scope.slots[*top].pruned, self.scope.slots[*top].children) = Default::default();
                 self.scope.aliases.insert(ids[0].clone(), ROOT.into());
                 let root = Component { id: ROOT.into(), ..Arc::unwrap_or_clone(component) };
                 (root, format!("there is no usable `root`, so `{}` is taken as the root", excerpt(&ids[0])))

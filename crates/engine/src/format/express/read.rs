@@ -1,6 +1,7 @@
 //! Tokens to statements.
 
 use super::sniff;
+use crate::Name;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::brackets::{Bracket, Brackets, Fed};
 use crate::format::lexer::{Lexer, Rules, Token};
@@ -78,7 +79,7 @@ impl Reader {
             (None, Token::Newline | Token::Mark(b';')) => {}
             (None, Token::Word(name)) => self.head = Some(Kind::Name(name).at(at)),
             (None, Token::Path(path)) => self.head = Some(Kind::Path(path).at(at)),
-            (None, Token::Call(name)) => self.begin(at, Target::Nothing, Bracket::Call(name), input),
+            (None, Token::Call(name)) => self.command(at, name, input),
             (None, Token::Tag(tag)) if tag.closing => {
                 return Some(Step::End { resume: self.lexer.cursor, cut_off: false });
             }
@@ -107,9 +108,9 @@ impl Reader {
                 let message = format!("`{}` follows the end of a statement", char::from(mark));
                 input.notes.push((at, Diagnostic::repair(Code::Syntax, message, "Take it out.")));
             }
-            (Some(head), Token::Mark(b'=')) => self.assign(head, input),
+            (Some(head), Token::Mark(b'=')) => self.assign(head),
             (Some(Expr { at, kind: Kind::Name(name), .. }), Token::Mark(b'(')) => {
-                self.begin(at, Target::Nothing, Bracket::Call(name), input);
+                self.command(at, name, input);
             }
             (Some(Expr { at: start, kind: Kind::Name(word), .. }), Token::Word(name))
                 if matches!(word.as_str(), "let" | "const" | "var") =>
@@ -141,23 +142,31 @@ impl Reader {
         None
     }
 
-    fn assign(&mut self, head: Expr, input: &mut Input) {
+    fn assign(&mut self, head: Expr) {
         let target = match head.kind {
             Kind::Path(path) => Target::Data(path),
             Kind::Name(name) => Target::Name(name),
             _ => Target::Nothing,
         };
-        self.begin(head.at, target, Bracket::Bare, input);
+        self.begin(head.at, target);
     }
 
-    fn begin(&mut self, at: usize, target: Target, bracket: Bracket, input: &mut Input) {
+    fn command(&mut self, at: usize, name: Name, input: &mut Input) {
+        self.begin(at, Target::Nothing);
+        self.brackets.open(at, Bracket::Call(name), input);
+    }
+
+    fn begin(&mut self, at: usize, target: Target) {
         (self.brackets.damaged, self.lexer.guessed) = (false, false);
         self.drafted = (self.brackets.closed, 0);
         self.target = Some((at, target));
-        self.brackets.open(at, bracket, input);
     }
 
     fn inside(&mut self, at: usize, token: Token, input: &mut Input) -> Option<Statement> {
+        // A call is the whole of its statement. Anything else may go on with `+`.
+        if self.brackets.depth() == 0 && !matches!(token, Token::Call(_)) {
+            self.brackets.open(at, Bracket::Bare, input);
+        }
         let bare = self.brackets.bare_value().map(|value| &value.kind);
         let ends_here = match (&token, bare) {
             (Token::Tag(_) | Token::Fence, _) => true,
@@ -191,7 +200,7 @@ impl Reader {
             Fed::Done(value) => self.end(value, self.lexer.cursor, input),
             Fed::Interrupted { value, target } => {
                 let statement = self.end(value, target.at, input);
-                self.assign(target, input);
+                self.assign(target);
                 statement
             }
         }

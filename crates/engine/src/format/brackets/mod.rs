@@ -1,6 +1,10 @@
 //! Builds a call, list or map from tokens. The stack is explicit, so it can stop after any token, and
 //! can say what it has so far. Whatever the tokens, the result is a tree, with its broken parts marked.
 
+mod frame;
+
+pub(super) use self::frame::Bracket;
+use self::frame::Frame;
 use super::lexer::Token;
 use super::{Expr, Input, Item, Kind};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
@@ -8,30 +12,6 @@ use crate::{Name, limits};
 
 /// A level of components takes two brackets.
 const DEEPEST: usize = 2 * limits::DEPTH + 8;
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Bracket {
-    Call(Name),
-    Check(Name),
-    List,
-    Map,
-    /// The right side of a statement, which has no brackets of its own.
-    Bare,
-}
-
-#[derive(Debug, Clone)]
-struct Frame {
-    bracket: Bracket,
-    at: usize,
-    items: Vec<Item>,
-    /// The item being read.
-    key: Option<Name>,
-    value: Option<Expr>,
-    starts_line: bool,
-    no_comma: bool,
-    joining: bool,
-    broken: bool,
-}
 
 pub(super) enum Fed {
     More,
@@ -58,65 +38,6 @@ pub(super) struct Brackets {
     pub closed: usize,
 }
 
-impl Bracket {
-    fn closer(&self) -> u8 {
-        match self {
-            Self::Call(_) | Self::Check(_) => b')',
-            Self::List => b']',
-            Self::Map => b'}',
-            Self::Bare => b'\n',
-        }
-    }
-}
-
-impl Frame {
-    fn commit(&mut self, input: &mut Input) {
-        if self.no_comma
-            && !self.broken
-            && let Some(value) = &self.value
-        {
-            input.notes.push((
-                value.at,
-                Diagnostic::repair(Code::Syntax, "a comma is missing", "Put , between values."),
-            ));
-        }
-        self.commit_quietly();
-    }
-
-    fn commit_quietly(&mut self) {
-        let (key, value) = (self.key.take(), self.value.take());
-        if self.broken || self.joining || key.is_some() && value.is_none() {
-            self.items.push(Item { key, value: Kind::Broken.at(value.map_or(self.at, |value| value.at)) });
-        } else if let Some(value) = value {
-            self.items.push(Item { key, value });
-        }
-        (self.no_comma, self.joining, self.broken) = (false, false, false);
-    }
-
-    fn into_expr(mut self, open: bool) -> Expr {
-        let kind = match self.bracket {
-            Bracket::Call(name) => Kind::Call(name, self.items),
-            Bracket::Check(name) => Kind::Check(name, self.items),
-            Bracket::List => Kind::List(self.items.into_iter().map(|item| item.value).collect()),
-            Bracket::Map => Kind::Map(self.items),
-            Bracket::Bare => return self.items.pop().map_or(Kind::Broken.at(self.at), |item| item.value),
-        };
-        Expr { at: self.at, open, kind }
-    }
-
-    /// Takes the next value, as an item of its own or as the right side of a `+`.
-    fn accept(&mut self, value: Expr) {
-        self.value = Some(match (std::mem::take(&mut self.joining), self.value.take()) {
-            (true, Some(Expr { at, kind: Kind::Join(mut parts), .. })) => {
-                parts.push(value);
-                Kind::Join(parts).at(at)
-            }
-            (true, Some(left)) => Expr { at: left.at, open: false, kind: Kind::Join(vec![left, value]) },
-            _ => value,
-        });
-    }
-}
-
 impl Brackets {
     pub fn depth(&self) -> usize {
         self.frames.len()
@@ -125,7 +46,9 @@ impl Brackets {
     /// The value of a [`Bracket::Bare`] with nothing open inside it, if it has one that needs no more.
     pub fn bare_value(&self) -> Option<&Expr> {
         match &self.frames[..] {
-            [frame] if frame.bracket == Bracket::Bare && !frame.joining => frame.value.as_ref(),
+            [frame] if frame.bracket == Bracket::Bare && !frame.joining => {
+                frame.item().map(|item| &item.value)
+            }
             _ => None,
         }
     }
@@ -141,9 +64,7 @@ impl Brackets {
             );
         }
         self.begin(input);
-        let (items, key, value) = (Vec::new(), None, None);
-        let [starts_line, no_comma, joining, broken] = [false; 4];
-        self.frames.push(Frame { bracket, at, items, key, value, starts_line, no_comma, joining, broken });
+        self.frames.push(Frame::new(at, bracket));
     }
 
     /// Takes a token of a value. Tags, fences and the end are for the reader, which then calls `close_all`.
@@ -189,12 +110,10 @@ impl Brackets {
             Token::Mark(b';') => {}
             Token::Newline => self.line_start = true,
             Token::Mark(mark @ (b',' | b'+')) => match self.frames.last_mut() {
-                Some(frame)
-                    if mark == b',' && !frame.joining && (frame.key.is_none() || frame.value.is_some()) =>
-                {
+                Some(frame) if mark == b',' && !frame.is_incomplete() => {
                     frame.commit(input);
                 }
-                Some(frame) if mark == b'+' && !frame.joining && frame.value.is_some() => {
+                Some(frame) if mark == b'+' && !frame.joining && frame.item().is_some() => {
                     frame.joining = true
                 }
                 _ => self.unexpected(at, input),
@@ -205,16 +124,18 @@ impl Brackets {
     }
 
     /// A value starts, so the one before it, if any, has ended without its comma.
+    #[inline]
     fn begin(&mut self, input: &mut Input) {
         let starts_line = std::mem::take(&mut self.line_start);
         let Some(frame) = self.frames.last_mut() else { return };
-        if frame.value.is_some() && !frame.joining && (starts_line || !frame.broken) {
+        if frame.item().is_some() && !frame.joining && (starts_line || !frame.broken) {
             frame.commit(input);
             frame.no_comma = true;
         }
         frame.starts_line = starts_line;
     }
 
+    #[inline]
     fn value(&mut self, value: Expr, input: &mut Input) {
         self.begin(input);
         if let Some(frame) = self.frames.last_mut() {
@@ -225,24 +146,25 @@ impl Brackets {
     /// A `(` that does not touch a name: `Text ("a")`, or the message of `?$/agreed("…")`.
     fn open_parenthesis(&mut self, at: usize, input: &mut Input) {
         let Some(frame) = self.frames.last_mut() else { return };
-        let (at, bracket, items) = match frame.value.take() {
-            Some(Expr { at, kind: Kind::Name(name), .. }) => (at, Bracket::Call(name), Vec::new()),
-            Some(Expr { at, kind: Kind::Check(name, items), .. }) => (at, Bracket::Check(name), items),
-            other => {
-                frame.value = other;
-                self.unexpected(at, input);
-                (at, Bracket::Call(Name::default()), Vec::new())
-            }
-        };
+        let (at, bracket, items) =
+            match frame.take_if(|_, value| matches!(value.kind, Kind::Name(_) | Kind::Check(..))) {
+                Some(Expr { at, kind: Kind::Name(name), .. }) => (at, Bracket::Call(name), Vec::new()),
+                Some(Expr { at, kind: Kind::Check(name, items), .. }) => (at, Bracket::Check(name), items),
+                _ => {
+                    self.unexpected(at, input);
+                    (at, Bracket::Call(Name::default()), Vec::new())
+                }
+            };
         self.open(at, bracket, input);
         if let Some(frame) = self.frames.last_mut().filter(|_| self.too_deep == 0) {
             frame.items = items;
         }
     }
 
+    #[inline(never)]
     fn key(&mut self, at: usize, mark: u8, input: &mut Input) -> Fed {
         let Some(frame) = self.frames.last_mut() else { return Fed::More };
-        let starts_statement = |target: &mut Expr| match (&target.kind, &frame.bracket) {
+        let starts_statement = |frame: &Frame, target: &Expr| match (&target.kind, &frame.bracket) {
             _ if mark != b'=' || !frame.starts_line => false,
             (Kind::Name(key), Bracket::Call(call)) if !frame.no_comma => {
                 let mut kinds =
@@ -254,10 +176,10 @@ impl Brackets {
             (Kind::Name(_), Bracket::Map | Bracket::Check(_)) => frame.no_comma,
             (kind, _) => matches!(kind, Kind::Name(_) | Kind::Path(_)),
         };
-        if let Some(target) = frame.value.take_if(starts_statement) {
+        if let Some(target) = frame.take_if(starts_statement) {
             return Fed::Interrupted { value: self.close_all(target.at, input), target };
         }
-        let key = match frame.value.as_ref().map(|value| &value.kind) {
+        let key = match frame.item().filter(|item| item.key.is_none()).map(|item| &item.value.kind) {
             _ if frame.key.is_some()
                 || frame.joining
                 || matches!(frame.bracket, Bracket::List | Bracket::Bare) =>
@@ -273,7 +195,8 @@ impl Brackets {
             self.unexpected(at, input);
             return Fed::More;
         }
-        (frame.key, frame.value) = (key, None);
+        frame.take_if(|_, _| true);
+        frame.key = key;
         let wanted = if frame.bracket == Bracket::Map { ':' } else { '=' };
         if char::from(mark) != wanted {
             let message = format!("`{}` stands where `{wanted}` belongs", char::from(mark));
@@ -292,12 +215,10 @@ impl Brackets {
             input.notes.push((at, Diagnostic::repair(Code::Syntax, message, "Take it out.")));
             return Fed::More;
         };
-        self.report_unclosed(at, level + 1, input);
-        if self
-            .frames
-            .last()
-            .is_some_and(|frame| frame.joining || frame.key.is_some() && frame.value.is_none())
-        {
+        if level + 1 < self.frames.len() {
+            self.report_unclosed(at, level + 1, input);
+        }
+        if self.frames.last().is_some_and(Frame::is_incomplete) {
             self.unexpected(at, input);
         }
         self.closed += usize::from(closer != b']');
@@ -356,16 +277,16 @@ impl Brackets {
         let mut inner = text;
         for mut frame in self.frames.iter().rev().cloned() {
             // A name or a number may yet turn out to be the start of something else.
-            frame.value.take_if(|value| {
+            frame.take_if(|_, value| {
                 matches!(value.kind, Kind::Name(_) | Kind::Number(_) | Kind::Path(_)) && inner.is_none()
             });
             if let Some(inner) = inner {
-                if !frame.joining && frame.value.is_some() {
+                if !frame.joining && frame.item().is_some() {
                     frame.commit_quietly();
                 }
                 frame.accept(inner);
             }
-            if frame.value.is_some() {
+            if frame.item().is_some() {
                 frame.commit_quietly();
             }
             inner = Some(frame.into_expr(true));
@@ -373,6 +294,7 @@ impl Brackets {
         inner.unwrap_or(Kind::Broken.at(0))
     }
 
+    #[cold]
     fn unexpected(&mut self, at: usize, input: &mut Input) {
         let found = input.text[at..].chars().next().unwrap_or(' ');
         let hint = match found {
@@ -391,7 +313,8 @@ impl Brackets {
             if !std::mem::replace(&mut frame.broken, true) {
                 input.notes.push((at, diagnostic));
             }
-            (frame.value, frame.joining) = (Some(Kind::Broken.at(at)), false);
+            frame.joining = false;
+            frame.accept(Kind::Broken.at(at));
         }
     }
 }
