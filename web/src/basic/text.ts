@@ -23,6 +23,7 @@ export const Text: Component<{ text: string; variant: string }> = {
         classList.toggle("title", lastChild instanceof HTMLHeadingElement);
         classList.toggle("figure", unstyled && text.length < 24 && FIGURE.test(text));
         classList.toggle("name", unstyled && NAME.test(text));
+        classList.toggle("blank", text === "");
         classList.toggle("long", text.length > 80);
         // Only words too long for a phone may break, or a tight row would split short ones.
         classList.toggle("breaks", /[!-~]{22}/.test(text));
