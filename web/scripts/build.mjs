@@ -17,7 +17,13 @@ const cssAsText = {
   name: "css-as-text",
   setup(bundler) {
     bundler.onLoad({ filter: /[\\/]web[\\/]src[\\/].*\.css$/ }, async ({ path }) => {
-      const { outputFiles } = await build({ entryPoints: [path], bundle: true, minify: true, write: false });
+      const { outputFiles } = await build({
+        entryPoints: [path],
+        logOverride: { "css-syntax-error": "error" },
+        bundle: true,
+        minify: true,
+        write: false,
+      });
       return { contents: outputFiles[0].text.trim(), loader: "text" };
     });
   },
