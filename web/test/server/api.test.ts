@@ -233,7 +233,7 @@ test("past a limit the refusal says when to come back", async () => {
   const limits = "[limits]\nturns = 1\nturns_per_minute = 3\nstreams = 1\nqueue_seconds = 0";
   const limited = await serve(mock.args, folder({ "weft.toml": limits }));
   const [one, two] = [await limited.create(), await limited.create()];
-  mock.replies.push({ then: "hang" });
+  mock.replies.push({ ending: "hang" });
   const answers = [];
   for (const { path } of [one, two, one, one, one]) {
     const { status, headers } = await limited.api("POST", `${path}/turns`, { text: "Hi" });
@@ -253,7 +253,7 @@ test("past a limit the refusal says when to come back", async () => {
 
 test("on SIGTERM a turn may finish, one that does not is ended, and the token stays", async () => {
   const leaving = await serve(mock.args, folder({ "weft.toml": "[limits]\nshutdown_seconds = 1" }));
-  mock.replies.push({ text: "Never ends", then: "hang" }, { text: "Ends soon.", pause: 40 });
+  mock.replies.push({ text: "Never ends", ending: "hang" }, { text: "Ends soon.", pause: 40 });
   const streams = [];
   for (const { path } of [await leaving.create(), await leaving.create()]) {
     const stream = await leaving.follow(path);

@@ -190,7 +190,7 @@ test("a turn is cancelled, listed and deleted from another node, and a frozen no
   const [one, two] = await Promise.all([store.node(), store.node()]);
   const { path, id } = await one.create();
   const stream = await two.follow(path);
-  mock.replies.push({ text: "Waiting for ever.", then: "hang" }, { text: "Slow words. ".repeat(500), pause: 5 });
+  mock.replies.push({ text: "Waiting for ever.", ending: "hang" }, { text: "Slow words. ".repeat(500), pause: 5 });
   await one.api("POST", `${path}/turns`, { text: "Hello there" });
   await until(() => prose(stream.events));
   await two.api("POST", `${path}/cancel`);

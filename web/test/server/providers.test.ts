@@ -117,17 +117,17 @@ for (const [provider, expected] of Object.entries(EXPECTED) as [Provider, Expect
     });
 
     test("a stream that breaks keeps what was shown, and says so", async () => {
-      for (const then of ["reset", "close", "error", "limit"] as const) {
-        const { end, root } = await ask({ text: HALF, then });
-        assert.equal(end.status, "failed", then);
-        assert.match(end.error, then === "limit" ? /cut off/ : /broke off/);
+      for (const ending of ["reset", "close", "error", "limit"] as const) {
+        const { end, root } = await ask({ text: HALF, ending });
+        assert.equal(end.status, "failed", ending);
+        assert.match(end.error, ending === "limit" ? /cut off/ : /broke off/);
         assert.deepEqual(root.children, ["a"]);
         assert.equal(mock.requests.length, 1);
       }
     });
 
     test("cancelling closes the request", async () => {
-      mock.replies.push({ text: HALF, then: "hang" });
+      mock.replies.push({ text: HALF, ending: "hang" });
       const { path } = await weft.create();
       const stream = await weft.follow(path);
       await weft.api("POST", `${path}/turns`, { text: "Hello" });
@@ -166,7 +166,7 @@ test("llama.cpp is held to the format's grammar, which later allows edits", asyn
 test("a retry waits as long as Retry-After says, and silence times out", async () => {
   const mock = await model();
   const weft = await serve(mock.args, folder({ "weft.toml": "timeout_seconds = 1" }));
-  mock.replies.push({ status: 429, headers: { "retry-after": "1" } }, { text: HALF, then: "hang" });
+  mock.replies.push({ status: 429, headers: { "retry-after": "1" } }, { text: HALF, ending: "hang" });
   const events = await weft.say((await weft.create()).path, "Hello");
   assert.match(weft.log(), /retrying.*wait=1s/);
   assert.match(events.at(-1).end.error, /sent nothing for 1s/);

@@ -11,7 +11,7 @@ export interface Reply {
   /** Milliseconds between frames. */
   pause?: number;
   /** How it goes wrong after its text. */
-  then?: "reset" | "close" | "error" | "hang" | "limit";
+  ending?: "reset" | "close" | "error" | "hang" | "limit";
   /** An error status in place of a stream. */
   status?: number;
   headers?: Record<string, string>;
@@ -46,12 +46,12 @@ const openai: Wire = {
     ...some(reasoning, (reasoning_content) => [choice({ reasoning_content })]),
     ...pieces.map((content) => choice({ content })),
   ],
-  finish: ({ call, then }) => [
+  finish: ({ call, ending }) => [
     ...some(call, ([name, args]) => [
       choice({ tool_calls: [{ index: 0, id: "call_1", type: "function", function: { name, arguments: "" } }] }),
       ...halves(args).map((part) => choice({ tool_calls: [{ index: 0, function: { arguments: part } }] })),
     ]),
-    choice({}, then === "limit" ? "length" : call ? "tool_calls" : "stop"),
+    choice({}, ending === "limit" ? "length" : call ? "tool_calls" : "stop"),
     { choices: [], usage: { prompt_tokens: 30, completion_tokens: 7, prompt_tokens_details: { cached_tokens: 20 } } },
     "[DONE]",
   ],
@@ -88,7 +88,7 @@ const anthropic: Wire = {
       pieces.map((text) => ({ type: "text_delta", text })),
     ),
   ],
-  finish: ({ reasoning, call, then }) => [
+  finish: ({ reasoning, call, ending }) => [
     ...some(call, ([name, args]) =>
       block(
         reasoning ? 2 : 1,
@@ -98,7 +98,7 @@ const anthropic: Wire = {
     ),
     {
       type: "message_delta",
-      delta: { stop_reason: then === "limit" ? "max_tokens" : call ? "tool_use" : "end_turn" },
+      delta: { stop_reason: ending === "limit" ? "max_tokens" : call ? "tool_use" : "end_turn" },
       usage: { output_tokens: 7 },
     },
     { type: "message_stop" },
@@ -117,10 +117,10 @@ const gemini: Wire = {
     ...some(reasoning, (text) => [candidate({ text, thought: true })]),
     ...pieces.map((text) => candidate({ text })),
   ],
-  finish: ({ call, then }) => [
+  finish: ({ call, ending }) => [
     candidate(
       call ? { functionCall: { name: call[0], args: call[1] }, thoughtSignature: SIGNATURE } : { text: "" },
-      then === "limit" ? "MAX_TOKENS" : "STOP",
+      ending === "limit" ? "MAX_TOKENS" : "STOP",
     ),
   ],
   error: (message) => ({ error: { code: 503, message, status: "UNAVAILABLE" } }),
@@ -134,12 +134,12 @@ const ollama: Wire = {
     ...some(reasoning, (thinking) => [line({ thinking })]),
     ...pieces.map((content) => line({ content })),
   ],
-  finish: ({ call, then }) => [
+  finish: ({ call, ending }) => [
     ...some(call, ([name, args]) => [line({ tool_calls: [{ function: { name, arguments: args } }] })]),
     {
       ...line({}),
       done: true,
-      done_reason: then === "limit" ? "length" : "stop",
+      done_reason: ending === "limit" ? "length" : "stop",
       prompt_eval_count: 30,
       eval_count: 7,
     },
@@ -157,15 +157,15 @@ async function stream(wire: Wire, reply: Reply, response: ServerResponse) {
   }
   response.writeHead(200, { "content-type": wire.type });
   const frames = wire.begin(reply, reply.text?.match(/.{1,6}/gsu) ?? []);
-  if (!reply.then || reply.then === "limit") frames.push(...wire.finish(reply));
-  if (reply.then === "error") frames.push(wire.error("Scripted overload"));
+  if (!reply.ending || reply.ending === "limit") frames.push(...wire.finish(reply));
+  if (reply.ending === "error") frames.push(wire.error("Scripted overload"));
   for (const frame of frames) {
     if (response.destroyed) return;
     await new Promise((written) => response.write(wire.frame(frame), written));
     if (reply.pause) await sleep(reply.pause);
   }
-  if (reply.then === "reset") response.destroy();
-  else if (reply.then !== "hang") response.end();
+  if (reply.ending === "reset") response.destroy();
+  else if (reply.ending !== "hang") response.end();
 }
 
 /** Gives the queued `replies` in order, and then `usual`. */

@@ -119,7 +119,12 @@ export async function serve(args: string[] = [], cwd = folder(), env: Record<str
     const response = await fetch(`${url}${path}/events?${query}`, init);
     if (!response.ok) throw new Error(await response.text());
     let live = false;
-    const parser = createParser({ onEvent: ({ id, data }) => (id ? events.push(JSON.parse(data)) : (live = true)) });
+    const parser = createParser({
+      onEvent({ id, data }) {
+        if (id) events.push(JSON.parse(data));
+        else live = true;
+      },
+    });
     const sink = new WritableStream<string>({ write: (chunk) => parser.feed(chunk) });
     const closed = response.body
       ?.pipeThrough(new TextDecoderStream())

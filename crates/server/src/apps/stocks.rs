@@ -70,10 +70,8 @@ fn script(heard: Heard) -> Step {
         let quote =
             serde_json::from_str::<Value>(call.result.lines().next().unwrap_or_default()).unwrap_or_default();
         let [name, change] = ["name", "change"].map(|key| quote[key].as_str().unwrap_or_default());
-        format!(
-            "{mark}\n\n**{name}** moved {change}, between ${} and ${}. {remark}",
-            quote["low"], quote["high"]
-        )
+        let [low, high] = ["low", "high"].map(|key| quote[key].as_f64().unwrap_or_default());
+        format!("{mark}\n\n**{name}** moved {change}, between ${low:.2} and ${high:.2}. {remark}")
     };
     Step::reply(format!(
         "Here are the last twelve weeks of each.\n\n{}\n\n{}\n\nOf the two, Loomworks has been the steadier holding.",
