@@ -198,6 +198,11 @@ export class Engine {
     this.apply({ version: "1.0", updateDataModel: { surfaceId, path, value } });
   }
 
+  /** The `metadata.extensions` that a surface was created with. */
+  extensions(surfaceId: string): Record<string, Json> {
+    return JSON.parse(this.#core.extensions(surfaceId) ?? "{}");
+  }
+
   /** The `a2uiRendererCapabilities` to send to an agent. `inline` is for one that accepts inline catalogs. */
   capabilities(inline = false): Json {
     return JSON.parse(this.#core.capabilities(inline));

@@ -138,6 +138,25 @@ test("broken JSON costs one line, and an older agent is answered in its dialect"
   assert.throws(() => engine.addCatalog("{}"), /catalogId/);
 });
 
+test("a surface's extensions can be read", () => {
+  const { engine } = start();
+  engine.apply({ version: "1.0", createSurface: { surfaceId: "s", metadata: { extensions: { tone: "calm" } } } });
+  assert.deepEqual([engine.extensions("s"), engine.extensions("other")], [{ tone: "calm" }, {}]);
+});
+
+test("the deepest tree with the deepest expression fits the stack", () => {
+  const { engine, batches } = start();
+  const id = (level: number) => (level === 0 ? "root" : `c${level}`);
+  const tabs = Array.from({ length: 150 }, (_, level) => ({
+    id: id(level),
+    component: "Tabs",
+    tabs: [{ title: { "@call": "formatString", args: { value: { "@path": "/loop" } } }, child: id(level + 1) }],
+  }));
+  engine.apply(surface(tabs, { loop: `\${formatString(value: /loop)}` }));
+  assert.equal(batches[0]?.patches.filter(([kind]) => kind === "create").length, 100);
+  assert.equal(markdown(`${"> - ".repeat(20_000)}${"*a ".repeat(20_000)}`).length, 1);
+});
+
 test("Markdown is a tree", () => {
   assert.deepEqual(markdown("*a*"), [{ tag: "p", children: [{ tag: "em", children: ["a"] }] }]);
 });

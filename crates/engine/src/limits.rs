@@ -30,6 +30,12 @@ pub const SURFACES: usize = 10_000;
 /// What one surface may expand to: its nodes, the values that they show, and the work of computing them.
 pub const SCREEN_BYTES: usize = 64 << 20;
 
+/// The same, for all surfaces of one view or conversation together.
+pub const VIEW_BYTES: usize = 128 << 20;
+
+/// List items that all data updates of one view or conversation may skip over.
+pub const SKIPPED_ITEMS: usize = 500_000;
+
 /// What each node counts towards [`SCREEN_BYTES`].
 pub const NODE_BYTES: usize = 256;
 

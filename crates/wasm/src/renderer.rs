@@ -132,6 +132,10 @@ impl Core {
         data::get(self.surfaces.get(surface_id)?.data(), path).map(json)
     }
 
+    pub fn extensions(&self, surface_id: &str) -> Option<String> {
+        Some(json(&self.surfaces.get(surface_id)?.metadata()?.extensions))
+    }
+
     pub fn capabilities(&self, inline: bool) -> String {
         json(&self.surfaces.capabilities(inline))
     }

@@ -3,5 +3,6 @@
 
 mod dialects;
 mod eval;
+mod render;
 mod run;
 mod skills;

@@ -46,6 +46,10 @@ pub(super) struct Host {
     pub timeout: i64,
     pub waiting: HashMap<Name, Waiting>,
     pub update: Update,
+    /// How often a surface has outgrown its budget in this update.
+    pub excesses: usize,
+    /// The list items that writes have skipped over, in all.
+    pub skipped: usize,
     deadlines: VecDeque<(i64, Name)>,
     patterns: HashMap<String, Result<Arc<Pattern>, String>>,
     last_number: u32,
@@ -61,6 +65,8 @@ impl Host {
             timeout: limits::CALL_TIMEOUT_MS,
             waiting: HashMap::default(),
             update: Update::default(),
+            excesses: 0,
+            skipped: 0,
             deadlines: VecDeque::new(),
             patterns: HashMap::default(),
             last_number: 0,

@@ -223,9 +223,13 @@ impl Surfaces {
 
     fn finish(&mut self) -> Update {
         self.expire();
+        let mut cost: usize = self.iter().map(|surface| surface.tree.cost).sum();
         for surface in self.surfaces.values_mut().filter(|surface| surface.is_stale()) {
-            surface.refresh(&mut self.host);
+            cost -= surface.tree.cost;
+            surface.refresh(&mut self.host, limits::VIEW_BYTES.saturating_sub(cost));
+            cost += surface.tree.cost;
         }
+        self.host.excesses = 0;
         self.host.update.deadline = self.host.oldest().map(|(deadline, _)| deadline);
         std::mem::take(&mut self.host.update)
     }

@@ -26,7 +26,8 @@ impl Pattern {
             parts.push((compile(&format!("^(?:{})", &rest[3..end]))?, rest.starts_with("(?=")));
             rest = &rest[end + 1..];
         }
-        parts.push((compile(&format!("{}{rest}", if source.starts_with('^') { "^" } else { "" }))?, true));
+        let whole = if parts.is_empty() { source } else { &format!("^(?:{rest})") };
+        parts.push((compile(whole)?, true));
         let bounds =
             source.split('}').filter_map(|part| part.rsplit([',', '{']).find_map(|n| n.parse().ok()));
         let cost = bounds.fold(source.len(), |cost, bound: usize| cost.saturating_mul(bound.max(1)));

@@ -70,6 +70,11 @@ impl Surface {
         self.send_data_model
     }
 
+    /// The `metadata` that it was created with.
+    pub fn metadata(&self) -> Option<&Metadata> {
+        self.metadata.as_ref()
+    }
+
     /// Its data, secrets included. For a model, a log or a store, use [`Self::public_data`].
     pub fn data(&self) -> &Value {
         &self.model.data
@@ -188,10 +193,19 @@ impl Surface {
     pub(super) fn write(&mut self, host: &mut Host, path: Name, value: Value) -> bool {
         let replaces_items =
             data::get(&self.model.data, &path).is_some_and(|old| old.is_array() || old.is_object());
-        if let Err(fault) = data::set(&mut self.model.data, &path, value) {
+        let skipped = if value.is_null() { 0 } else { self.model.skipped_by(&path) };
+        let written = match host.skipped + skipped > limits::SKIPPED_ITEMS {
+            true => {
+                let message = format!("writes have skipped over {} list items", limits::SKIPPED_ITEMS);
+                Err(Diagnostic::fault(Code::Limit, message, "Count items from 0."))
+            }
+            false => data::set(&mut self.model.data, &path, value),
+        };
+        if let Err(fault) = written {
             host.report(fault.under("/path").on_surface(self.id()));
             return false;
         }
+        host.skipped += skipped;
         if replaces_items && self.overflows < RETRIES {
             self.changed.extend(self.too_large.drain());
         }

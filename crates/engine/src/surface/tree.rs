@@ -23,6 +23,8 @@ pub(super) const LOOSE: NodeId = 0;
 pub(super) const OUTSIDE: NodeId = NodeId::MAX;
 /// In place of a field: all of them.
 const WHOLE: usize = usize::MAX;
+/// Any surface has room for a small card.
+const MIN_BUDGET: usize = 16 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Node {
@@ -74,6 +76,7 @@ pub(super) struct Tree {
     pub readers: Index,
     /// The sum of all slots' costs.
     pub cost: usize,
+    budget: usize,
     /// Nodes that can be taken, by component, scope, and the one parent that may take them or `LOOSE`.
     pub spare: HashMap<(Name, Scope, NodeId), Vec<NodeId>>,
     pub dirty: Vec<Site>,
@@ -87,7 +90,7 @@ impl Tree {
     }
 
     pub fn is_full(&self) -> bool {
-        self.cost > limits::SCREEN_BYTES
+        self.cost > self.budget
     }
 
     fn is_attached(&self, id: NodeId) -> bool {
@@ -153,7 +156,7 @@ impl Tree {
         take(self).nodes.into_values().flat_map(|node| node.slots).for_each(|slot| host.cancel(slot.memos));
     }
 
-    /// The cost of a node with its descendants. Those that take half of the limit join `heavy`, deepest first.
+    /// The cost of a node with its descendants. Those that take half of the budget join `heavy`, deepest first.
     fn weigh(&self, id: NodeId, heavy: &mut Vec<Name>) -> usize {
         let Some(node) = self.nodes.get(&id) else { return 0 };
         let mut weight = 0;
@@ -161,7 +164,7 @@ impl Tree {
             weight +=
                 slot.cost + slot.children.iter().map(|child| self.weigh(child.node, heavy)).sum::<usize>();
         }
-        if weight > limits::SCREEN_BYTES / 2 && id != self.top {
+        if weight > self.budget / 2 && id != self.top {
             heavy.push(node.component_id.clone());
         }
         weight
@@ -170,9 +173,13 @@ impl Tree {
 
 impl Surface {
     /// Brings the nodes up to date. If they outgrow the limit, starts again without the component to blame.
-    pub(super) fn refresh(&mut self, host: &mut Host) {
+    ///
+    /// `room` is what the other surfaces leave of [`limits::VIEW_BYTES`].
+    pub(super) fn refresh(&mut self, host: &mut Host, room: usize) {
         let before = host.update.patches.len();
         for attempt in 0.. {
+            // Finding an excess costs the whole budget, so a batch that has many gets less and less.
+            self.tree.budget = room.min(limits::SCREEN_BYTES >> (host.excesses / 3).min(16)).max(MIN_BUDGET);
             if self.tree.nodes.is_empty() {
                 self.plant(host);
             }
@@ -213,11 +220,13 @@ impl Surface {
             _ => None,
         };
         let culprit = culprit.cloned().unwrap_or(crate::protocol::ROOT.into());
-        let nodes = limits::SCREEN_BYTES / limits::NODE_BYTES;
-        let message = format!("it expands to over {nodes} parts or {} MB", limits::SCREEN_BYTES >> 20);
+        let budget = self.tree.budget;
+        let message =
+            format!("it expands to over {} parts or {} KB", budget / limits::NODE_BYTES, budget >> 10);
         let fault = Diagnostic::fault(Code::Limit, message, "Repeat it over less data, or page the data.");
         self.report_once(host, &culprit, fault);
         self.overflows += 1;
+        host.excesses += 1;
         self.too_large.insert(culprit);
     }
 

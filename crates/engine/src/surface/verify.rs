@@ -6,11 +6,11 @@ use super::evaluate::{Evaluator, Purpose, Stop, Trace, binding};
 use super::host::{Host, Owner};
 use super::tasks::blocks;
 use super::tree::Node;
-use super::value::{same, text, unescape};
+use super::value::{same, size, text, unescape};
 use super::{Surface, Surfaces, unknown_surface};
-use crate::Name;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::protocol::{Action, Object, data, key};
+use crate::{Name, limits};
 
 /// Whether the renderer's edits have been applied here with [`Surfaces::edit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,24 +39,52 @@ impl Surfaces {
     /// `userMessage` and values that depend on the locale are worked out here, not taken on trust.
     ///
     /// # Errors
-    /// When no node of the source component could have sent it.
+    /// When no node of the source component could have sent it, or several rows could have and they differ.
     pub fn verify(&mut self, action: &Action, edits: Edits) -> Result<Verified, Diagnostic> {
         let surface =
             self.surfaces.get(&action.surface_id).ok_or_else(|| unknown_surface(&action.surface_id))?;
+        let refuse = |code, reason| {
+            let fault = Diagnostic::fault(code, reason, "The screen may have changed: try again.");
+            Err(fault.on_surface(surface.id()).on_component(&excerpt(&action.source_component_id)))
+        };
+        let instances = surface.tree.instances.at(&action.source_component_id);
+        let nodes = instances.filter_map(|(_, (node, _))| surface.tree.nodes.get(node));
         let mut reason = format!("nothing on the screen offers `{}`", excerpt(&action.name));
-        for (_, (node, _)) in surface.tree.instances.at(&action.source_component_id) {
-            let Some(node) = surface.tree.nodes.get(node) else { continue };
+        let (mut readings, mut cost) = (Vec::new(), 0);
+        for node in nodes {
             let events = node.definition.iter().flat_map(|it| &it.actions).map(|offered| &offered["event"]);
             for event in events.filter(|event| event["name"] == action.name.as_str()) {
-                let mut trial = Trial { host: &mut self.host, surface, node, edits, entered: Vec::new() };
+                let (host, entered) = (&mut self.host, Vec::new());
+                let mut trial = Trial { host, surface, node, edits, entered, exact: true, cost: &mut cost };
                 match trial.run(event, action) {
-                    Ok(verified) => return Ok(verified),
+                    Ok(verified) if trial.exact && verified.entered.is_empty() => return Ok(verified),
+                    Ok(verified) => readings.push((trial.exact, verified)),
                     Err(refusal) => reason = refusal,
+                }
+                if cost > limits::SCREEN_BYTES {
+                    return refuse(Code::Limit, "too many rows could have sent the action".into());
                 }
             }
         }
-        let fault = Diagnostic::fault(Code::InvalidValue, reason, "The screen may have changed: try again.");
-        Err(fault.on_surface(surface.id()).on_component(&excerpt(&action.source_component_id)))
+        let exact = readings.iter().any(|(exact, _)| *exact);
+        let mut best = readings.into_iter().filter(|it| it.0 == exact).map(|(_, verified)| verified);
+        let Some(first) = best.next() else { return refuse(Code::InvalidValue, reason) };
+        match best.try_fold(first, Verified::in_common) {
+            Some(verified) => Ok(verified),
+            None => refuse(Code::InvalidValue, "its context does not say which row sent the action".into()),
+        }
+    }
+}
+
+impl Verified {
+    /// What holds whichever of two rows sent an action.
+    fn in_common(mut self, other: Self) -> Option<Self> {
+        if self.action.user_message != other.action.user_message {
+            (self.action.user_message, self.public.user_message) = (None, None);
+        }
+        let entered: foldhash::HashSet<_> = other.entered.iter().map(|(path, _)| path).collect();
+        self.entered.retain(|(path, _)| entered.contains(path));
+        (self.action.context == other.action.context).then_some(self)
     }
 }
 
@@ -67,6 +95,9 @@ struct Trial<'a> {
     node: &'a Node,
     edits: Edits,
     entered: Vec<(Name, Value)>,
+    /// Whether all that is worked out here equals what was received.
+    exact: bool,
+    cost: &'a mut usize,
 }
 
 impl Trial<'_> {
@@ -77,6 +108,16 @@ impl Trial<'_> {
             received.context.keys().find(|key| declared.iter().all(|(it, _)| unescape(it) != *key))
         {
             return Err(format!("the action has no context `{}`", excerpt(extra)));
+        }
+        // Most rows differ in an id, which is far cheaper to see than the rest.
+        for (name, expression) in &declared {
+            let path = binding(expression).filter(|path| !path.starts_with('/'));
+            if let Some(path) = path.map(|path| self.node.scope.resolve(path))
+                && self.inputs(&path).next().is_none()
+                && !same(data::get(self.surface.data(), &path).unwrap_or(&Value::Null), given(name))
+            {
+                return Err(format!("`{name}` is not what the screen holds"));
+            }
         }
         for (name, expression) in &declared {
             self.accept_input(expression, given(name));
@@ -91,6 +132,7 @@ impl Trial<'_> {
                 // It depends on a function that only the renderer ran, or on input that only the renderer has.
                 _ => given(name).clone(),
             };
+            self.exact &= same(&value, given(name));
             let shown = match binding(expression) {
                 Some(path) => self.surface.model.redact(&self.node.scope.resolve(path), value.clone()),
                 None if trace.secrets_read > 0 => Value::Null,
@@ -104,6 +146,7 @@ impl Trial<'_> {
         self.pass_checks()?;
         let (said, _) = self.with(false, |evaluator| evaluator.evaluate(&event["userMessage"]));
         let user_message = said.ok().map(text).filter(|said| !said.is_empty());
+        self.exact &= user_message == received.user_message;
         let action = Action { context, user_message, ..received.clone() };
         let mut entered = std::mem::take(&mut self.entered);
         entered.retain(|(path, _)| !self.surface.model.touches_secret(path));
@@ -119,6 +162,7 @@ impl Trial<'_> {
                 inputs.dedup();
                 for input in inputs {
                     let value = data::get(given, &input[path.len()..]).cloned().unwrap_or_default();
+                    *self.cost += size(&value) + input.len();
                     self.entered.push((input, value));
                 }
             }
@@ -175,6 +219,7 @@ impl Trial<'_> {
             earlier: &mut Vec::new(),
             trace: &mut trace,
         });
+        *self.cost = self.cost.saturating_add(trace.cost);
         (result, trace)
     }
 }

@@ -85,3 +85,28 @@ fn a_string_that_doubles_at_every_level_is_left_out() {
     let list = vec![text("bad", call("formatString", json!({"value": bind("/s/0")})))];
     assert!(beside_good(list, json!({"s": strings})).1.contains(&Code::Limit));
 }
+
+#[test]
+fn many_surfaces_share_one_budget() {
+    let list = json!([column("root", repeat("row", "/rows")), text("row", "x".repeat(100_000))]);
+    let create = |n: usize| {
+        let body = json!({"surfaceId": n.to_string(), "catalogId": BASIC_ID, "components": list, "dataModel": {"rows": vec![0; 600]}});
+        message("createSurface", body)
+    };
+    let mut surfaces = Surfaces::new(Catalogs::default(), Icu::default());
+    let diagnostics = surfaces.apply((0..50).map(create)).diagnostics;
+    let mut refused: Vec<_> = diagnostics.iter().filter_map(|fault| fault.surface_id.as_deref()).collect();
+    refused.dedup();
+    assert_eq!((refused.len(), refused[0]), (48, "2"));
+    assert!(surfaces.iter().skip(2).all(|surface| surface.to_text().is_empty()));
+}
+
+#[test]
+fn far_indexes_cannot_add_up() {
+    let mut screen = Screen::new(json!([]), json!({}));
+    let nested = screen.apply([data(&format!("/a{}", "/9999".repeat(90)), 1.into())]);
+    assert_eq!((codes(&nested), screen.surface().data()), (vec![Code::Limit], &json!({})));
+    let repeated = screen.apply((0..60).map(|n| data(&format!("/k{n}/10000"), 1.into())));
+    assert_eq!(codes(&repeated), [Code::Limit; 10]);
+    assert_eq!(screen.apply([data("/list/0", 1.into())]).diagnostics, []);
+}

@@ -116,3 +116,32 @@ fn a_row_action_must_name_a_row_that_exists() {
     screen.apply([data("/rows", json!([{"id": 1}]))]);
     assert!(screen.surfaces.verify(&sent, Edits::Synced).is_err());
 }
+
+#[test]
+fn a_row_is_never_guessed() {
+    let rows = |event: Value| {
+        let list = json!([
+            column("root", repeat("row", "/rows")),
+            column("row", json!(["note", "pick"])),
+            field("note", "note"),
+            button("pick", json!({"event": with(event, "name", "pick".into())})),
+            text("label", "Pick")
+        ]);
+        let mut screen =
+            Screen::new(list, json!({"rows": [{"price": 1, "note": "a"}, {"price": 2, "note": "b"}]}));
+        (action(&screen.press("pick")), screen.surfaces)
+    };
+    let price = call("formatCurrency", json!({"value": bind("price"), "currency": "EUR"}));
+    let (mut sent, mut server) = rows(json!({"context": {"price": price}}));
+    assert_eq!(server.verify(&sent, Edits::Unknown).unwrap().action.context["price"], "€2.00");
+    sent.context["price"] = "2,00 €".into();
+    assert!(server.verify(&sent, Edits::Unknown).is_err());
+
+    let (mut sent, mut server) = rows(json!({"userMessage": price}));
+    assert_eq!(server.verify(&sent, Edits::Unknown).unwrap().action.user_message.unwrap(), "€2.00");
+    sent.user_message = None;
+    assert_eq!(server.verify(&sent, Edits::Unknown).unwrap().action.user_message, None);
+
+    let (sent, mut server) = rows(json!({"context": {"note": bind("note")}}));
+    assert_eq!(server.verify(&sent, Edits::Unknown).unwrap().entered, []);
+}

@@ -1,0 +1,38 @@
+use crate::run::weft;
+
+const REPLY: &str = r#"Here is your bill.
+<a2ui>
+$/total = 1234.5
+root = Column([title, total])
+title = Text("**Bill**")
+total = Text(formatCurrency($/total, "EUR"))
+</a2ui>"#;
+
+#[test]
+fn a_reply_and_its_messages_read_the_same() {
+    let messages = weft(&["compile"], REPLY).out;
+    for input in
+        [REPLY.into(), format!("[1] {REPLY}"), format!("\u{feff}\r\n{}", messages.replace('\n', "\r\n"))]
+    {
+        let screen = weft(&["render", "--as", "text", "--strict"], &input);
+        assert_eq!((screen.code, screen.out.as_str()), (0, "Bill\n€1,234.50\n"), "{}", screen.err);
+    }
+}
+
+#[test]
+fn the_locale_is_an_option() {
+    assert_eq!(weft(&["render", "--locale", "de_DE"], REPLY).out, "Bill\n1.234,50\u{a0}€\n");
+    let wrong = weft(&["render", "--locale", "not a tag"], "");
+    assert!(wrong.code == 2 && wrong.err.contains("language tag"), "{}", wrong.err);
+}
+
+#[test]
+fn nothing_to_show_is_a_failure() {
+    for input in ["", "{\"version\": ", "[]"] {
+        let screen = weft(&["render"], input);
+        assert!(
+            screen.code == 1 && screen.out.is_empty() && screen.err.contains("nothing to show"),
+            "{input}"
+        );
+    }
+}
