@@ -71,6 +71,10 @@ fn lines_mean_what_the_prompt_says() {
             r#"root = Button(Text("Go"), _, openUrl("https://a.example"))"#,
         ),
         ("Slider \"V\" $v=3 0 9", "root = Slider(\"V\", 0, 9, $/v)\n$/v = 3"),
+        (
+            "Button \"Go\" variant=primary weight=1 !go()",
+            r#"root = Button(Text("Go"), "primary", Event("go"), 1)"#,
+        ),
         ("Slider 9 $v", "root = Slider(_, _, 9, $/v)"),
         ("DateTimeInput \"Day\" $d enableDate", r#"root = DateTimeInput($/d, true, label="Day")"#),
         (

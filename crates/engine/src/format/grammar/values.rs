@@ -7,6 +7,8 @@ use crate::catalog::{Common, ComponentType, Function, Property, Shape};
 use crate::protocol::{Object, key};
 use crate::{Catalog, Catalogs, Component};
 
+/// A number with bounds is one of those up to this that the catalog takes.
+const SMALL_NUMBERS: u32 = 100;
 const URL: &str = "https://example.com";
 
 /// Shapes say nothing of formats or lengths, so each property is tried with a plain value and the catalog asked.
@@ -190,6 +192,10 @@ impl<'a> Values<'a> {
                     }
                     None => Rule::NEVER,
                 },
+                Shape::Integer | Shape::Number if !(accepts(1.into()) && accepts(i32::MAX.into())) => any((0
+                    ..=SMALL_NUMBERS)
+                    .filter(|number| accepts((*number).into()))
+                    .map(|number| Rule::Text(number.to_string()))),
                 _ if accepts(sample(shape)) => self.shape(shape),
                 Shape::Text if accepts(URL.into()) => self.url.clone(),
                 _ => Rule::NEVER,

@@ -53,6 +53,7 @@ pub(super) struct Builder<'a, 'i> {
     /// Context entries and edited children that the block may still cause.
     pub budget: &'a mut usize,
     pub depth: usize,
+    pub in_label: bool,
 }
 
 impl Element {
@@ -271,9 +272,11 @@ impl<'i> Builder<'_, 'i> {
             // Inside another's line, a button takes one child and leaves the rest.
             let room = holds && !(inline && slots.action().is_some() && !element.children.is_empty());
             let own = match (&term.kind, &term.key) {
+                (_, Some(_)) if !inline => true,
+                // What is named after a button's label is the button's.
+                (_, Some(key)) if self.in_label => slots.positional().any(|property| property.name == key),
                 (_, Some(key)) => {
                     slots.get(key).is_some()
-                        || !inline
                         || matches!(key.as_str(), "accessibility" | "metadata" | "catalogId")
                 }
                 (TermKind::Word(word), _) => {
@@ -292,7 +295,9 @@ impl<'i> Builder<'_, 'i> {
                 (TermKind::Id(_), _) => false,
             };
             if !own && room && self.starts_child(Some(term)) {
+                let outer = std::mem::replace(&mut self.in_label, slots.action().is_some());
                 self.inline_child(element, terms, named);
+                self.in_label = outer;
             } else if let Some(term) = terms.next_if(|_| own || !inline) {
                 self.take(term, element, slots, &mut values, &mut checks);
             } else {

@@ -554,7 +554,12 @@ impl<'a> Printer<'a> {
             };
             let (kind, slots) = self.slots(name, items);
             let is_text = self.roles.text.is_some_and(|text| text.component.name == name);
-            let follows_safely = !(is_text && takes_text);
+            let is_unnamed = |item: &Item| {
+                let property = item.key.as_ref().and_then(|key| slots.get(key));
+                property
+                    .is_some_and(|property| property.required || property.shape.options().next().is_some())
+            };
+            let follows_safely = !(is_text && takes_text) && (may_act || items.iter().all(is_unnamed));
             takes_text = slots
                 .positional()
                 .any(|property| items.iter().all(|item| item.key.as_ref() != Some(&property.name)));

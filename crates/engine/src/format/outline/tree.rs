@@ -252,8 +252,14 @@ impl Tree {
     ) -> T {
         let named: Vec<_> =
             row.terms.iter().filter(|term| term.key.is_some()).take(64).map(Term::key_only).collect();
-        let mut builder =
-            Builder { input, inputs: &mut self.inputs, data: Vec::new(), budget: &mut self.budget, depth: 0 };
+        let mut builder = Builder {
+            input,
+            inputs: &mut self.inputs,
+            data: Vec::new(),
+            budget: &mut self.budget,
+            depth: 0,
+            in_label: false,
+        };
         let built = read(&mut builder, &mut row.terms.drain(..).peekable(), &named);
         let data = builder.data.into_iter();
         self.ready
