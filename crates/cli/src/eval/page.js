@@ -16,8 +16,11 @@ const nearing = new IntersectionObserver(
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       nearing.unobserve(target);
       const view = Object.assign(document.createElement("weft-view"), { catalogs });
-      target.replaceChildren(view);
-      view.apply(messagesOf.get(target)).then(() => view.settle());
+      const text = target.firstChild;
+      target.append(view);
+      await view.apply(messagesOf.get(target));
+      view.settle();
+      text.remove();
     }
   },
   { rootMargin: "800px" },

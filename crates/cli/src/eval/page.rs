@@ -46,7 +46,7 @@ fn renderer() -> Value {
         let Some(module) = asset(&name).filter(|_| !imports.contains_key(&name)) else { continue };
         let module = String::from_utf8_lossy(&module);
         let pieces = module.split('"').map(|piece| match piece.strip_prefix("./") {
-            Some(sibling) if sibling.ends_with(".js") => {
+            Some(sibling) if sibling.ends_with(".js") && asset(sibling).is_some() => {
                 wanted.push(sibling.into());
                 sibling.into()
             }

@@ -52,7 +52,7 @@ enum Visit {
 }
 
 /// Past this many ids, looking for one that a missing name resembles would be slow.
-const MOST_SUGGESTED_FROM: usize = 2_000;
+const MOST_SUGGESTED_FROM: usize = 500;
 
 impl<'a> Tree<'a> {
     pub fn define(

@@ -151,7 +151,7 @@ fn a_surface_survives_the_way_through_0_8() {
 }
 
 #[test]
-fn a_0_8_stream_names_no_child_before_it_arrives_and_says_a_loss_once() {
+fn a_0_8_update_holds_all_that_it_names_and_says_a_loss_once() {
     let field = |label| json!({"id": "field", "component": "TextField", "label": label, "value": "", "placeholder": "x"});
     let (old, losses) = write(
         Wire::V0_8,
@@ -168,11 +168,11 @@ fn a_0_8_stream_names_no_child_before_it_arrives_and_says_a_loss_once() {
     };
     assert_eq!(
         old.as_array().unwrap().iter().map(ids).collect::<Vec<_>>(),
-        ["list root", "", "field list", "field"]
+        ["root list", "", "list field", "field", "field"]
     );
     assert_eq!(
-        old[0]["surfaceUpdate"]["components"][0]["component"]["Column"]["children"],
-        json!({"explicitList": []})
+        old[0]["surfaceUpdate"]["components"][1]["component"],
+        json!({"Text": {"text": {"literalString": ""}}})
     );
     assert_eq!(old[1]["beginRendering"]["root"], "root");
     assert_eq!(losses, ["A2UI 0.8 has no `placeholder` on TextField, which `field` uses"]);

@@ -49,6 +49,10 @@ impl Lists {
 
     fn is_list(&self, path: &str, map: &Object) -> bool {
         let counted = !map.is_empty() && map.keys().enumerate().all(|(at, key)| data::index(key) == Some(at));
+        !path.is_empty() && counted || self.is_repeated(path)
+    }
+
+    fn is_repeated(&self, path: &str) -> bool {
         // A relative path is inside some item, wherever that is.
         let names = |list: &String| {
             let above = path.strip_suffix(list.as_str());
@@ -56,7 +60,7 @@ impl Lists {
                 |above| if list.starts_with('/') { above.is_empty() } else { above.ends_with('/') },
             )
         };
-        !path.is_empty() && (counted || self.0.iter().any(names))
+        self.0.iter().any(names)
     }
 
     /// `value`, which stands at `path`, with its lists as arrays.
@@ -76,8 +80,8 @@ impl Lists {
     pub fn paths(&self, model: &Value, path: &str) -> (String, String) {
         let (mut written, mut indexed, mut at) = (String::new(), String::new(), model);
         for key in data::segments(path) {
-            let list = at.as_object().filter(|map| self.is_list(&written, map));
-            let index = list.and_then(|map| map.keys().position(|known| *known == key));
+            let list = at.as_object().filter(|_| self.is_repeated(&written));
+            let index = list.and_then(|map| map.keys().rposition(|known| *known == key));
             let escaped = data::escape(&key);
             written = format!("{written}/{escaped}");
             indexed = index.map_or(format!("{indexed}/{escaped}"), |index| format!("{indexed}/{index}"));

@@ -28,11 +28,17 @@ pub(super) struct Ids {
 
 impl Ids {
     /// Spells out the marked ids in `entries`. Only in the `basic` catalog are they sure to be all of them.
-    pub fn settle(&mut self, entries: &mut Value, basic: bool) {
+    ///
+    /// Gives the texts that still equal an id, since neither can change.
+    pub fn settle(&mut self, entries: &mut Value, basic: bool) -> Vec<String> {
+        let mut clashes = Vec::new();
+
         if basic {
             strings(entries, "", &mut |name, text| {
                 if name != MARK && text.len() <= LONGEST_ID {
                     self.texts.insert(text.as_str().into());
+                    let is_an_id = self.sent.get(text.as_str()) == Some(&false);
+                    clashes.extend((is_an_id && name != "literalString").then(|| text.clone()));
                 }
             });
         }
@@ -43,6 +49,7 @@ impl Ids {
                 text.push('\u{200b}');
             }
         });
+        clashes
     }
 
     fn spell(&mut self, value: &mut Value, basic: bool) {

@@ -330,9 +330,11 @@ impl<'a> Job<'a, '_> {
         }
         if !entries.is_empty() {
             let mut entries = entries.into();
-            self.target
-                .ids
-                .settle(&mut entries, resolver.default.is_some_and(|catalog| catalog.id() == BASIC_ID));
+            let basic = resolver.default.is_some_and(|catalog| catalog.id() == BASIC_ID);
+            for text in self.target.ids.settle(&mut entries, basic) {
+                let what = format!("way to tell the value `{text}` from the component of that id");
+                self.report(None, [lost(Wire::V0_8, &what, "Give the component another id.")]);
+            }
             self.send(
                 "surfaceUpdate",
                 object([("surfaceId", self.surface_id.into()), ("components", entries)]),

@@ -1,11 +1,12 @@
 //! A `surfaceUpdate` of 0.8 must hold every component that it names. So a component is sent with all that
-//! is under it, without the children that have not arrived, and again when they do.
+//! is under it, and an empty text stands in for a child that has not arrived. In a catalog without `Text`,
+//! the parent goes without that child, and again when it comes.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::catalog::Resolver;
+use crate::catalog::{Catalog, ComponentType, Resolver};
 use crate::{Component, Name, OrderedMap, limits};
 
 #[derive(Debug, Clone, Default)]
@@ -13,6 +14,8 @@ pub(super) struct Subtrees {
     components: HashMap<Name, Arc<Component>>,
     /// For each child that was left out, the parents that want it.
     wanted: HashMap<Name, HashSet<Name>>,
+    /// For each child that an empty text stands in for, a parent that names it.
+    stand_ins: HashMap<Name, Name>,
     /// The components inside templates.
     repeated: HashSet<Name>,
 }
@@ -20,10 +23,17 @@ pub(super) struct Subtrees {
 /// The components visited for one update: `None` for one that cannot stand yet, or is being visited.
 type Visited = OrderedMap<Name, Option<Component>>;
 
+fn takes_text((_, kind): (&Catalog, &ComponentType)) -> bool {
+    kind.property("text").is_some()
+}
+
 impl Subtrees {
     /// The components to send now, each with whether it is inside a template.
     pub fn update(&mut self, changed: &[Arc<Component>], resolver: Resolver) -> Vec<(Component, bool)> {
-        self.components.extend(changed.iter().map(|component| (component.id.clone(), component.clone())));
+        for component in changed {
+            self.stand_ins.remove(&component.id);
+            self.components.insert(component.id.clone(), component.clone());
+        }
         let mut queue: Vec<Name> = changed.iter().rev().map(|component| component.id.clone()).collect();
         let mut visited = Visited::default();
         while let Some(id) = queue.pop() {
@@ -42,7 +52,7 @@ impl Subtrees {
     /// The components that are waiting, or have gone out incomplete, for a child that never came.
     pub fn held(&self) -> impl Iterator<Item = &Name> {
         let absent = self.wanted.iter().filter(|(child, _)| !self.components.contains_key(*child));
-        absent.flat_map(|(_, parents)| parents)
+        absent.flat_map(|(_, parents)| parents).chain(self.stand_ins.values())
     }
 
     /// Says whether the component can be sent.
@@ -57,6 +67,17 @@ impl Subtrees {
         };
         let (slot, _) = visited.insert_full(id.into(), None);
         let mut keep = |child: &str| {
+            if !self.components.contains_key(child)
+                && resolver.component_named("Text", None).is_ok_and(takes_text)
+            {
+                let empty = Component {
+                    id: child.into(),
+                    kind: "Text".into(),
+                    properties: vec![("text".into(), "".into())],
+                };
+                self.components.insert(child.into(), empty.into());
+                self.stand_ins.insert(child.into(), id.into());
+            }
             let stands = self.visit(child, resolver, visited, depth + 1);
             if !stands {
                 self.wanted.entry(child.into()).or_default().insert(id.into());
