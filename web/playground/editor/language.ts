@@ -13,8 +13,11 @@ const WORDS: [RegExp, string | null][] = [
   [/^\w+(?=[:=]\S|: )/, "propertyName"],
   [/^[A-Z]\w*/, "typeName"],
   [/^[\p{L}\w]+/u, null],
-  [/^[()[\]{},=:>]/, "punctuation"],
+  [/^[()[\]{},=:>|]/, "punctuation"],
 ];
+
+/** In Outline, whose cells have no quotes. */
+const TABLE_ROW = /^ +[^"$|]*\|/;
 
 /** With `tagged`, what stands outside a block is prose. */
 export function language(tagged: boolean) {
@@ -26,6 +29,8 @@ export function language(tagged: boolean) {
         return "comment";
       }
       if (!state.inside && stream.match(/^.[^<]*/)) return "comment";
+      if (TABLE_ROW.test(stream.string) && stream.match(/^[^|]+/))
+        return /^[-\d. ]+$/.test(stream.current()) ? "number" : "string";
       for (const [pattern, kind] of WORDS) if (stream.match(pattern)) return kind;
       stream.next();
       return null;
