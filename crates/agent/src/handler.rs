@@ -25,6 +25,9 @@ pub struct ActionCall {
     pub conversation: String,
     /// Its context has the obscured values that it names.
     pub action: Action,
+    /// Whether it is from a tool's card. Otherwise the model may have written its button, label and context.
+    #[serde(rename = "fromCard")]
+    pub from_card: bool,
     /// Its surface's data, with what the user entered and without obscured values.
     pub data: Object,
 }

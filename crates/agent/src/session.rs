@@ -31,8 +31,8 @@ pub struct Session {
     pub(crate) cards: HashMap<Name, String>,
     /// The calls that wait for the user's confirmation, by their card.
     pub(crate) awaited: HashMap<Name, ToolCall>,
-    /// The latest value of each input that changed since the model last heard.
-    pub(crate) edits: Vec<Edit>,
+    /// The latest value of each input that changed since the model last heard, with its event's number.
+    pub(crate) edits: HashMap<(Name, Name), (u64, Edit)>,
     pub(crate) notes: Vec<String>,
     pub(crate) renderer_catalogs: Option<Vec<Name>>,
     open_calls: HashSet<Name>,
@@ -52,7 +52,7 @@ impl Session {
             transcript: Vec::new(),
             cards: HashMap::new(),
             awaited: HashMap::new(),
-            edits: Vec::new(),
+            edits: HashMap::new(),
             notes: Vec::new(),
             renderer_catalogs: None,
             open_calls: HashSet::new(),
@@ -171,14 +171,14 @@ impl Session {
             Event::Message(message) => {
                 if let Message::DeleteSurface(deleted) = message {
                     self.awaited.remove(&deleted.surface_id);
-                    self.edits.retain(|edit| edit.surface_id != deleted.surface_id);
+                    self.edits.retain(|(surface_id, _), _| *surface_id != deleted.surface_id);
                 }
                 self.surfaces.apply([message]);
             }
             Event::Edit(edit) => {
                 if self.surfaces.edit(&edit.surface_id, &edit.path, edit.value.clone()).is_ok() {
-                    self.edits.retain(|old| (&old.surface_id, &old.path) != (&edit.surface_id, &edit.path));
-                    self.edits.push(edit.clone());
+                    self.edits
+                        .insert((edit.surface_id.clone(), edit.path.clone()), (self.events, edit.clone()));
                 }
             }
             Event::End(_) => {

@@ -12,6 +12,8 @@ use crate::{Agent, Edit, Session, Step};
 
 /// Bytes spent on showing the current surfaces. Older ones are only named.
 const SCREEN_BYTES: usize = 24_000;
+/// The latest edits are told, each cut to a length. The screen has the rest.
+const EDITS: usize = 100;
 const VALUE_BYTES: usize = 4_000;
 /// Faults listed in one request for a fix.
 const FAULTS: usize = 20;
@@ -21,7 +23,7 @@ pub(super) struct Context {
     pub catalogs: Catalogs,
     pub screen: Arc<[Message]>,
     pub history: Vec<Arc<Step>>,
-    cards: HashMap<Name, String>,
+    pub cards: HashMap<Name, String>,
     /// Edits and notes, one a line.
     news: Vec<String>,
 }
@@ -39,7 +41,10 @@ impl Context {
                 surface.data_model = Some(crate::card::data_of(model));
             }
         }
-        let edit = |edit: &Edit| {
+        let mut edits: Vec<_> = session.edits.values().collect();
+        edits.sort_by_key(|(order, _)| order);
+        let edits: Vec<_> = edits.into_iter().map(|(_, edit)| edit).chain(entered).collect();
+        let edit = |edit: &&Edit| {
             format!("The user set {} to {} on {}.", edit.path, short(&edit.value), edit.surface_id)
         };
         Self {
@@ -51,7 +56,7 @@ impl Context {
                 .notes
                 .iter()
                 .cloned()
-                .chain(session.edits.iter().chain(entered).map(edit))
+                .chain(edits.iter().skip(edits.len().saturating_sub(EDITS)).map(edit))
                 .collect(),
         }
     }

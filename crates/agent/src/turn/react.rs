@@ -5,6 +5,7 @@ use weft_ui::Message;
 use weft_ui::protocol::{Action, UpdateComponents};
 
 use super::converse::Runner;
+use super::tools::Confirmed;
 use super::{Script, context};
 use crate::card::Answer;
 use crate::handler::{describe, guarded};
@@ -24,7 +25,8 @@ impl Runner {
     pub async fn react(&mut self, click: Click) -> Result<(), End> {
         let Click { action, public, answers, .. } = click;
         if let Some((answer, call)) = answers {
-            return self.settle(answer, call, action).await;
+            let has_secrets = action.context != public.context;
+            return self.settle(answer, call, action, has_secrets).await;
         }
         let heard = context::action(&public);
         let said = public.user_message.map(|said| format!("\n{said}")).unwrap_or_default();
@@ -34,8 +36,13 @@ impl Runner {
         };
         let (name, ui) = (action.name.clone(), self.ui(Some(action.surface_id.clone())));
         let data = self.context.surface(&action.surface_id).and_then(|surface| surface.data_model.clone());
-        let call =
-            ActionCall { conversation: ui.conversation().into(), action, data: data.unwrap_or_default() };
+        let from_card = self.context.cards.contains_key(&action.surface_id);
+        let call = ActionCall {
+            conversation: ui.conversation().into(),
+            action,
+            from_card,
+            data: data.unwrap_or_default(),
+        };
         let run = guarded(self.agent.0.tool_timeout, async { handler(call, ui).await });
         let reply = run.instrument(tracing::info_span!("handler", %name)).await;
         self.control.stage.lock().end_reply();
@@ -66,7 +73,13 @@ impl Runner {
     }
 
     /// The user has answered a confirmation card.
-    async fn settle(&mut self, answer: Answer, mut call: ToolCall, action: Action) -> Result<(), End> {
+    async fn settle(
+        &mut self,
+        answer: Answer,
+        mut call: ToolCall,
+        action: Action,
+        has_secrets: bool,
+    ) -> Result<(), End> {
         let Action { surface_id, context, .. } = action;
         let receipt =
             self.context.surface(&surface_id).map(|card| answer.receipt(card, self.agent.catalogs()));
@@ -81,7 +94,7 @@ impl Runner {
             return Ok(());
         };
         call.arguments.as_object_mut().into_iter().for_each(|arguments| arguments.extend(context.clone()));
-        let outcome = self.run_tool(tool, &call, Some(surface_id)).await;
+        let outcome = self.run_tool(tool, &call, Some(Confirmed { card: surface_id, has_secrets })).await;
         self.control.stage.lock().end_reply();
         let heard = format!("The user confirmed {}, which gave: {}", call.name, outcome.told());
         if outcome.ends_turn || self.agent.model().is_none() {

@@ -17,6 +17,13 @@ use crate::handler::{describe, guarded};
 use crate::tool::Confirmation;
 use crate::{Event, Placement, Show, Tool, ToolCall, ToolProgress, ToolStatus};
 
+/// The user allowed a call.
+pub(super) struct Confirmed {
+    pub card: Name,
+    /// Its arguments hold an obscured value, which an error might quote.
+    pub has_secrets: bool,
+}
+
 /// What came of one call.
 pub(super) struct Outcome {
     /// For the model.
@@ -119,8 +126,8 @@ impl Runner {
         Outcome { ends_turn: true, ..Outcome::of(result) }
     }
 
-    /// `confirmed_on` is the card on which the user allowed it. Such a call is not stopped halfway.
-    pub async fn run_tool(&self, tool: &Tool, call: &ToolCall, confirmed_on: Option<Name>) -> Outcome {
+    /// A call that the user confirmed is not stopped halfway.
+    pub async fn run_tool(&self, tool: &Tool, call: &ToolCall, confirmed: Option<Confirmed>) -> Outcome {
         self.progress(call, ToolStatus::Running);
         let card = tool.card.as_ref().map(|(card, show)| {
             let mut floor = self.control.stage.lock();
@@ -130,13 +137,14 @@ impl Runner {
             floor.held.push(Held { surface, about, awaits: None, eager: *show != Show::Place });
             (id, *show)
         });
-        let confirmed = confirmed_on.is_some();
-        let ui = self.ui(card.as_ref().map(|(id, _)| id.clone()).or(confirmed_on));
+        let ui =
+            self.ui(card.as_ref().map(|(id, _)| id.clone()).or(confirmed.as_ref().map(|it| it.card.clone())));
         let run = guarded(self.agent.0.tool_timeout, (tool.run)(call.arguments.clone(), ui));
         let run = run.instrument(tracing::info_span!("tool", name = call.name));
         let result = match confirmed {
-            true => run.await.map_err(crate::handler::without_body),
-            false => {
+            Some(Confirmed { has_secrets: true, .. }) => run.await.map_err(|_| "it failed".into()),
+            Some(_) => run.await,
+            None => {
                 self.control.unless_stopped(run).await.unwrap_or_else(|_| Err("the user stopped it".into()))
             }
         };
