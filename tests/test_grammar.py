@@ -70,7 +70,7 @@ def test_a_small_model_gives_a_valid_screen_every_time(weft, llama_url, format):
     screens = ["a form for", "a card about", "a list for", "a receipt for", "a button to cancel"]
     for seed, (screen, thing) in enumerate(itertools.product(screens, things)):
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": f"Show {screen} {thing}."}]
-        body = {"messages": messages, "grammar": grammar, "seed": seed, "temperature": 0.7, "max_tokens": 120}
+        body = {"messages": messages, "grammar": grammar, "seed": seed, "temperature": 0.7, "max_tokens": 64}
         request = urllib.request.Request(
             f"{llama_url}/v1/chat/completions", json.dumps(body).encode(), {"Content-Type": "application/json"}
         )

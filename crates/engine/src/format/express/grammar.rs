@@ -1,6 +1,6 @@
 //! The decoding grammar of Express.
 
-use crate::catalog::ComponentType;
+use crate::catalog::{ComponentType, Role, Roles, Shape};
 use crate::format::EVENT;
 use crate::format::grammar::{Rule, Rules, Turn, Values, any, seq};
 use crate::{Catalog, Catalogs};
@@ -13,15 +13,23 @@ pub(in crate::format) fn grammar(catalogs: &Catalogs, turn: Turn) -> Rules {
     values.action = values.rules.name("action", action);
     values.child = Rule::Named("component".into());
     let check = values.check();
-    let mut components = Vec::new();
-    for catalog in catalogs.iter() {
-        components.extend(catalog.components().map(|kind| component(&mut values, catalog, kind, &check)));
+    let (mut leaves, mut containers) = (Vec::new(), Vec::new());
+    let leaf = Rule::Named("leaf".into());
+    let has_leaf =
+        catalogs.iter().flat_map(Catalog::components).any(|kind| !kind.checkable && !kind.holds_children());
+    let label = if has_leaf { leaf } else { values.child.clone() };
+    for (catalog, kind) in
+        catalogs.iter().flat_map(|catalog| catalog.components().map(move |kind| (catalog, kind)))
+    {
+        let rule = component(&mut values, catalog, kind, &check, &label);
+        if kind.checkable || kind.holds_children() { &mut containers } else { &mut leaves }.push(rule);
     }
-    values.rules.name("component", any(components));
+    containers.push(values.rules.name("leaf", any(leaves)));
+    values.rules.name("component", any(containers));
 
     let data = values.rules.name("assignment", seq!["$/", &values.word, " = ", &values.data, "\n"]);
     let statements = match turn {
-        Turn::First => seq![data.clone().many(), "root = ", &values.child, "\n", data.many()],
+        Turn::First => seq!["root = ", opening(&values, catalogs), "\n", data.many()],
         Turn::Later => any([data, seq![&values.word, " = ", &values.child, "\n"]]).some(),
     };
     let surface = seq!["surface(\"", &values.word, "\")\n"].optional();
@@ -29,12 +37,41 @@ pub(in crate::format) fn grammar(catalogs: &Catalogs, turn: Turn) -> Rules {
     values.rules
 }
 
+/// A stack that starts with plain text, by itself or in a frame.
+fn opening(values: &Values, catalogs: &Catalogs) -> Rule {
+    let Roles { text: Some(text), stack: Some(stack) } = catalogs.roles() else {
+        return values.child.clone();
+    };
+    let leads = |role: Role| role.component.properties.first() == Some(role.property);
+    if !leads(text) || !leads(stack) {
+        return values.child.clone();
+    }
+    let title = seq![text.component.name.as_str(), "(", &values.string, ")"];
+    let rest = seq![&values.comma, &values.child].many();
+    let stack = seq![stack.component.name.as_str(), "([", title, rest, "])"];
+    let is_frame = |kind: &&ComponentType| match &kind.properties[..] {
+        [first, others @ ..] => first.shape == Shape::Child && others.iter().all(|other| !other.required),
+        [] => false,
+    };
+    let frames =
+        catalogs.iter().flat_map(Catalog::components).filter(is_frame).map(|kind| kind.name.as_str());
+    any([seq![any(frames), "(", &stack, ")"], stack])
+}
+
 /// Arguments by position, with `_` for any that is optional, and from some point on by name.
-fn component(values: &mut Values, catalog: &Catalog, kind: &ComponentType, check: &Rule) -> Rule {
+fn component(
+    values: &mut Values,
+    catalog: &Catalog,
+    kind: &ComponentType,
+    check: &Rule,
+    label: &Rule,
+) -> Rule {
     let name = format!("c-{}", kind.name);
     let (mut positional, mut named) = (Rule::EMPTY, Rule::EMPTY);
     for (index, property) in kind.properties.iter().enumerate().rev() {
-        let value = values.property(catalog, kind, property, true);
+        let is_label = property.shape == Shape::Child
+            && kind.properties.iter().any(|other| other.shape == Shape::Action);
+        let value = if is_label { label.clone() } else { values.property(catalog, kind, property, true) };
         let value = values.rules.name(&format!("{name}-{}", property.name), value);
         if index == 0 {
             let needed = kind.properties.iter().any(|property| property.required);

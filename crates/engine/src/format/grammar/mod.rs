@@ -34,7 +34,7 @@ pub enum Turn {
 /// A grammar for one block, with no prose around it. Express and Outline have one.
 ///
 /// It holds a model to names, options, types and required properties. Children are written in place,
-/// so none can be missing. Patterns, and bounds inside records, are left to the compiler.
+/// so none can be missing, and a first screen starts with plain text, so it is never blank. Patterns, and bounds inside records, are left to the compiler.
 pub fn grammar(catalogs: &Catalogs, format: Format, notation: Notation, turn: Turn) -> Option<String> {
     let rules = match format {
         Format::Express => express::grammar(catalogs, turn),

@@ -44,7 +44,7 @@ impl<'a> Values<'a> {
         let fraction = seq![".", Rule::Class("[0-9]").some()].optional();
         let mut values = Self {
             string: rules.token("string", seq!["\"", character.some(), "\""]),
-            path: rules.token("path", seq!["$", steps]),
+            path: rules.name("path", seq!["$", steps]),
             number: rules.token(
                 "number",
                 seq![Rule::from("-").optional(), any(["0".into(), integer.clone()]), fraction],

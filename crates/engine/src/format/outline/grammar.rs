@@ -34,11 +34,16 @@ pub(in crate::format) fn grammar(catalogs: &Catalogs, turn: Turn) -> Rules {
     for catalog in catalogs.iter() {
         catalog.components().for_each(|kind| heads.add(&mut values, catalogs, catalog, kind, &check));
     }
-    let line = heads.lines(&mut values);
+    let (line, indented, container) = heads.lines(&mut values);
     let data = any([seq!["$", &values.word, "=", &values.data, "\n"], table(&mut values)]);
     let data = values.rules.name("assignment", data);
     let id = seq!["#", &values.word, " "];
     let lines = match turn {
+        Turn::First if catalogs.roles().text.is_some() => {
+            let title = seq![&values.string, "\n"];
+            let opening = any([seq![container, "\n ", &title, indented.many()], title]);
+            seq![opening, seq![id.optional(), line].many(), data.many()]
+        }
         Turn::First => seq![seq![id.optional(), line].some(), data.many()],
         Turn::Later => {
             let edit = any([
@@ -136,8 +141,8 @@ impl Heads {
         }
     }
 
-    /// Gives the rule for a line that is not indented, with all under it.
-    fn lines(self, values: &mut Values) -> Rule {
+    /// Gives the rules for a line at the top and one level down, with all under them, and for a plain container.
+    fn lines(self, values: &mut Values) -> (Rule, Rule, Rule) {
         let rules = &mut values.rules;
         let (leaf, inline) = (rules.name("leaf", any(self.leaves)), rules.name("inline", any(self.inline)));
         let (many, one) = (rules.name("many", any(self.many)), rules.name("one", any(self.one)));
@@ -165,7 +170,7 @@ impl Heads {
                 rules.name(&format!("indented{level}"), seq![indent.as_str(), &id, &line]),
             );
         }
-        line
+        (line, two_below, any([many, one]))
     }
 }
 
