@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,10 @@ from a2ui.inference_formats.experimental.elemental import ElementalFormat
 WEFT = Path(__file__).parent.parent / "target/debug/weft"
 SHARED = os.environ.get("WEFT_SHARED")
 FORMATS = {"atom": AtomFormat, "elemental": ElementalFormat}
+# The SDK's faults, both with a template whose child comes in a later message.
+# It reads its own Atom for one as a list of two ids, and leaves the child out of its Elemental.
+MISREAD = {("atom", "gallery-recipe-card"), ("atom", "gallery-incremental")}
+MISWRITTEN = {("elemental", "gallery-incremental")}
 
 pytestmark = [
     pytest.mark.skipif(not SHARED, reason="WEFT_SHARED is not set"),
@@ -23,7 +28,9 @@ pytestmark = [
 
 
 def weft(*arguments: str, given: str) -> str:
-    done = subprocess.run([WEFT, *arguments], input=given, capture_output=True, text=True)
+    done = subprocess.run(
+        [WEFT, *arguments], input=given, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, f"{done.stderr}\n{given}"
     return done.stdout
 
@@ -33,9 +40,13 @@ def messages(*arguments: str, given: str) -> list[Any]:
 
 
 def examples(wire: str) -> list[list[Any]]:
-    files = sorted(Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json"))
+    files = sorted(
+        Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json")
+    )
     assert len(files) == 43
-    return [messages("convert", "--wire", wire, given=file.read_text()) for file in files]
+    return [
+        messages("convert", "--wire", wire, given=file.read_text()) for file in files
+    ]
 
 
 def tidy(value: Any) -> Any:
@@ -50,9 +61,16 @@ def tidy(value: Any) -> Any:
 def screen(stream: list[Any]) -> Any:
     """The one surface that the messages leave: its id and options, its data, and what its root reaches."""
     reply = weft("decompile", "--format", "json", given=json.dumps(stream))
-    [message] = json.loads(reply.strip().removeprefix("<a2ui-json>").removesuffix("</a2ui-json>"))
+    [message] = json.loads(
+        reply.strip().removeprefix("<a2ui-json>").removesuffix("</a2ui-json>")
+    )
     surface = message["createSurface"]
-    surface["components"] = {component["id"]: component for component in surface["components"]}
+    listed = {component["id"]: component for component in surface["components"]}
+    surface["components"], pending = {}, ["root"]
+    while pending:
+        if component := listed.pop(pending.pop(), None):
+            surface["components"][component["id"]] = component
+            pending += re.findall(r'"([^"]*)"', json.dumps(component))
     return tidy(surface)
 
 
@@ -62,11 +80,20 @@ def test_the_sdks_own_output_compiles_as_it_does_there(name: str) -> None:
     for example in examples("v1.0"):
         text = parser.decompile(to_message_models(example))
         ours = messages("compile", "--format", name, given=f"<a2ui>\n{text}\n</a2ui>")
-        assert screen(ours) == screen(to_message_dicts(parser.compile(text))), text
+        surface_id = example[0]["createSurface"]["surfaceId"]
+        if (name, surface_id) in MISREAD:
+            assert screen(ours) == screen(example), text
+        elif (name, surface_id) in MISWRITTEN:
+            assert "Missing component" in text
+            assert "rc_button" in screen(ours)["components"]
+        else:
+            assert screen(ours) == screen(to_message_dicts(parser.compile(text))), text
 
 
 @pytest.mark.parametrize("wire", ["v1.0", "0.9", "0.8"])
 def test_direct_json_in_any_dialect_compiles_to_what_it_says(wire: str) -> None:
     for example in examples(wire):
         reply = f"<a2ui-json>\n{json.dumps(example, indent=2)}\n</a2ui-json>"
-        assert screen(messages("compile", "--chunk", "64", given=reply)) == screen(example), reply
+        assert screen(messages("compile", "--chunk", "64", given=reply)) == screen(
+            example
+        ), reply

@@ -190,6 +190,10 @@ impl Prose {
     }
 }
 
+pub(super) fn fence_inside() -> Diagnostic {
+    Diagnostic::repair(Code::Syntax, "a code fence is inside the block", "Leave it out.")
+}
+
 fn is_quoted(before: &str) -> bool {
     before.ends_with('`') && !before.ends_with("```")
 }

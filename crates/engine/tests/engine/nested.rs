@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use weft_ui::diagnostic::Code;
-use weft_ui::{Catalogs, Compiler, Format, Message, decompile};
+use weft_ui::{Catalog, Catalogs, Compiler, Format, Message, decompile};
 
 use crate::screen::{Screen, compile_as, stream};
 use crate::streaming::output_bytes;
@@ -99,6 +99,9 @@ fn one_mistake_costs_at_most_its_component() {
         (Format::Atom, r#"(data $/n [1 2"#, None),
         (Format::Atom, r#"(Text :text)"#, None),
         (Format::Atom, r#"(Button (Text "B") :action (Event "pay" :n 1 * 2))"#, None),
+        (Format::Atom, r#"(Button :action (Event "pay" (Text "B"))"#, None),
+        (Format::Atom, r#"(Button :action (Event "pay") (Text "B")"#, None),
+        (Format::Elemental, r#"<ui-button onclick="{Event('pay')}"><ui-text text="B" />"#, None),
         (Format::Elemental, r#"<ui-text>B</ui-text>"#, Some("B")),
         (Format::Elemental, r#"<ui-text text="B" color="red" />"#, Some("B")),
         (Format::Elemental, r#"<ui-text text="a "B" b" />"#, Some("a \"B\" b")),
@@ -175,6 +178,21 @@ fn commands_and_updates_round_trip() {
             screen.state(true),
             Screen::of(&Catalogs::default(), [&first[..], &messages].concat()).state(true)
         );
+    }
+}
+
+#[test]
+fn a_call_to_the_renderer_round_trips() {
+    let arguments = json!({"properties": {"name": {"type": "string"}, "id": {"type": "number"}}});
+    let function = json!({"returnType": "string", "allowedCallers": "rendererOrAgent", "properties": {"args": arguments}});
+    let catalog = json!({"catalogId": "device", "components": {}, "functions": {"scan": function}});
+    let catalogs = Catalogs::new([Catalog::from_value(catalog).unwrap()]);
+    let expected =
+        compile_as(Format::Express, &catalogs, r#"<a2ui>scan("code", 2, functionCallId="c")</a2ui>"#);
+    assert_eq!((expected.messages.len(), &expected.diagnostics[..]), (1, &[][..]));
+    for format in [Format::Json, Format::Atom, Format::Elemental] {
+        let reply = decompile(&expected.messages, &catalogs, format).text;
+        assert_eq!(compile_as(format, &catalogs, &reply).messages, expected.messages, "{reply}");
     }
 }
 

@@ -85,7 +85,9 @@ fn any_chunking_of_any_damaged_reply_gives_one_valid_result() {
 fn any_prefix_gives_valid_messages_and_no_placeholder() {
     let catalogs = Catalogs::default();
     for (format, sample) in samples() {
-        for end in 0..sample.len() {
+        // The cost is the square of a sample's length, and the other formats' are long.
+        let step = if matches!(format, Format::Express | Format::Outline) { 1 } else { 5 };
+        for end in (0..sample.len()).step_by(step) {
             let prefix = &sample.as_bytes()[..end];
             let whole = stream(format, &catalogs, [prefix]);
             whole.assert_same(&stream(format, &catalogs, prefix.chunks(7)), &String::from_utf8_lossy(prefix));

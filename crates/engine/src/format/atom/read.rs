@@ -6,6 +6,7 @@ use crate::catalog::Shape;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::lexer::{Lexer, Rules, Token};
 use crate::format::nest::{Head, Nest, declared};
+use crate::format::prose::fence_inside;
 use crate::format::{
     DELETE_SURFACE, EVENT, Expr, Input, Integrity, Item, Kind, Opening, Pace, Statement, Step, Target,
 };
@@ -182,9 +183,7 @@ impl Reader {
         if catalogs.clone().any(|catalog| catalog.component(name).is_some()) {
             return true;
         }
-        if name.eq_ignore_ascii_case(EVENT)
-            || catalogs.clone().any(|catalog| catalog.function(name).is_some())
-        {
+        if is_function(name, input) {
             return false;
         }
         let in_record = self.nest.owner().is_some_and(|owner| match (&owner.head, &owner.key) {
@@ -202,6 +201,13 @@ impl Reader {
 
     /// A component or data starts. What cannot hold it has lost its `)`, and a header is complete.
     fn make_room(&mut self, at: usize, is_data: bool, input: &mut Input) {
+        while self
+            .nest
+            .top()
+            .is_some_and(|frame| matches!(&frame.head, Head::Call(name) if is_function(name, input)))
+        {
+            self.close_to(self.nest.frames.len() - 1, at, Integrity::Damaged, input);
+        }
         let is_leaf = |kind: &str, items: &[Item]| {
             !is_data && declared(input.catalogs, kind, items).is_some_and(|kind| !kind.holds_children())
         };
@@ -209,7 +215,7 @@ impl Reader {
             Head::Component(kind) => is_leaf(kind, &owner.items),
             _ => true,
         });
-        if is_full {
+        if is_full || !is_data && self.nest.has_lost_end(at, input) {
             let owns = |head: &Head| matches!(head, Head::Component(_) | Head::Data);
             let level = self.nest.frames.iter().rposition(|frame| owns(&frame.head));
             self.close_to(level.unwrap_or(0), at, Integrity::Damaged, input);
@@ -325,9 +331,7 @@ impl Reader {
     fn stop(&mut self, at: usize, token: &Token, input: &mut Input) {
         let resume = match token {
             Token::Fence if self.tagged => {
-                let note =
-                    Diagnostic::repair(Code::Syntax, "a code fence is inside the block", "Leave it out.");
-                input.notes.push((at, note));
+                input.notes.push((at, fence_inside()));
                 return self.lexer.skip_line();
             }
             Token::End => {
@@ -350,4 +354,8 @@ impl Reader {
         self.nest.gather_strays(input);
         self.end = Some((resume, cut_off));
     }
+}
+
+fn is_function(name: &str, input: &Input) -> bool {
+    name.eq_ignore_ascii_case(EVENT) || input.catalogs.iter().any(|catalog| catalog.function(name).is_some())
 }

@@ -26,7 +26,7 @@ pub(in crate::format) fn signature(signature: &Signature) -> String {
         let (name, rest) = written.split_at(written.find([':', ' ']).unwrap_or(written.len()));
         text += &format!(" :{name}{}", rest.trim_start_matches(':'));
     }
-    text + if signature.checkable { " :checks?)" } else { ")" }
+    text + if signature.checkable && signature.is_component { " :checks?)" } else { ")" }
 }
 
 /// Prose has brackets too, so after any the head must be followed by what only Atom would have there.

@@ -7,6 +7,7 @@ use crate::catalog::{Property, Shape};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::json::parse::{Piece, plain};
 use crate::format::nest::{Head, Nest, REPEAT, declared};
+use crate::format::prose::fence_inside;
 use crate::format::{
     DELETE_SURFACE, Expr, Input, Integrity, Item, Kind, Opening, Pace, Statement, Step, lift,
 };
@@ -187,6 +188,9 @@ impl Reader {
             self.close_to(0, Integrity::Damaged, input);
         } else if head.is_some() && self.elements.last().is_some_and(|element| element.is_leaf) {
             self.close(Integrity::Whole, input);
+        } else if matches!(head, Some(Head::Component(_))) && self.nest.has_lost_end(at, input) {
+            let level = self.elements.iter().rposition(|element| element.attributes.is_none());
+            self.close_to(level.unwrap_or(0), Integrity::Damaged, input);
         } else if head.is_none() && !matches!(&*tag, "script" | "link") {
             let message = format!("<{}> is not a component, and only what is in it is kept", excerpt(&tag));
             input.notes.push((at, Diagnostic::fault(Code::UnknownComponent, message, "Use the ui- tags.")));
@@ -307,9 +311,7 @@ impl Reader {
                 self.nest.push(value, at, input);
                 Diagnostic::repair(Code::Syntax, "this text is read as the content of its element", hint)
             }
-            None if text.starts_with("```") => {
-                Diagnostic::repair(Code::Syntax, "a code fence is inside the block", "Leave it out.")
-            }
+            None if text.starts_with("```") => fence_inside(),
             None => Diagnostic::fault(Code::Syntax, "this text is outside every component", hint),
         };
         input.notes.push((at, note));

@@ -5,6 +5,7 @@ use crate::Name;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::brackets::{Bracket, Brackets, Fed};
 use crate::format::lexer::{Lexer, Rules, Token};
+use crate::format::prose::fence_inside;
 use crate::format::{Expr, Input, Integrity, Kind, Opening, Pace, Statement, Step, Target};
 
 #[derive(Debug, Clone)]
@@ -98,10 +99,7 @@ impl Reader {
                 return Some(Step::End { resume: self.lexer.cursor, cut_off: false });
             }
             (None, Token::Fence) => {
-                input.notes.push((
-                    at,
-                    Diagnostic::repair(Code::Syntax, "a code fence is inside the block", "Leave it out."),
-                ));
+                input.notes.push((at, fence_inside()));
                 self.lexer.skip_line();
             }
             (None, Token::Mark(mark @ (b',' | b')' | b']' | b'}'))) => {

@@ -10,6 +10,7 @@ use super::parse::{Found, Frame, Parser, Piece, field_path, plain};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::dialect::{self, Reading, Wire};
 use crate::format::lexer::Token;
+use crate::format::prose::fence_inside;
 use crate::format::{
     DELETE_SURFACE, Expr, Input, Integrity, Item, Kind, Opening, Pace, SURFACE, Statement, Step, Target, lift,
 };
@@ -151,9 +152,7 @@ impl Reader {
     fn stop(&mut self, at: usize, token: &Token, input: &mut Input) {
         let resume = match token {
             Token::Fence if self.tagged => {
-                let note =
-                    Diagnostic::repair(Code::Syntax, "a code fence is inside the block", "Leave it out.");
-                input.notes.push((at, note));
+                input.notes.push((at, fence_inside()));
                 return self.parser.lexer.skip_line();
             }
             Token::Tag(tag) if !tag.closing => at,
@@ -259,7 +258,10 @@ impl Reader {
             _ => {
                 let hint = "Write a list of messages, and keep prose outside the block.";
                 input.notes.push((at, Diagnostic::fault(Code::Syntax, "this is not a message", hint)));
-                return self.parser.frames.is_empty().then(|| self.parser.lexer.skip_line()).unwrap_or(());
+                if self.parser.frames.is_empty() {
+                    self.parser.lexer.skip_line();
+                }
+                return;
             }
         }
         let integrity = self.message.integrity.unwrap_or(piece.integrity);

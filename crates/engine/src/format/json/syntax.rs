@@ -17,7 +17,7 @@ pub(in crate::format) const SYNTAX: &str = r#"To show an interface, write a JSON
 "#;
 
 pub(in crate::format) fn signature(signature: &Signature) -> String {
-    let checks = signature.checkable.then(|| "@checks?".to_owned());
+    let checks = (signature.checkable && signature.is_component).then(|| "@checks?".to_owned());
     let properties: Vec<_> = signature.properties().map(parameter).chain(checks).collect();
     format!("{} {{{}}}", signature.name, properties.join(", "))
 }

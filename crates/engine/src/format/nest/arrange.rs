@@ -27,10 +27,7 @@ pub(in crate::format) fn declared<'a>(
 }
 
 /// Where children go that name no property: in the list of them, or else in the first free place.
-pub(super) fn default_slot<'a>(
-    properties: &'a [Property],
-    is_free: impl Fn(&str) -> bool,
-) -> Option<&'a Property> {
+pub(super) fn default_slot(properties: &[Property], is_free: impl Fn(&str) -> bool) -> Option<&Property> {
     let of = |shape| properties.iter().filter(move |property| property.shape == shape);
     (of(Shape::Children).next())
         .or_else(|| of(Shape::Child).find(|property| is_free(&property.name)))

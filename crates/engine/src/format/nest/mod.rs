@@ -14,6 +14,7 @@ use super::{
     DEFAULT_SURFACE, DELETE_SURFACE, Expr, GROWING_TEXT, Input, Integrity, Item, Kind, Pace, SURFACE,
     Statement, Target,
 };
+use crate::catalog::{ComponentType, Shape};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::protocol::ROOT;
 use crate::{Name, limits};
@@ -125,6 +126,27 @@ impl Nest {
     /// The component or data that is being read.
     pub fn owner(&self) -> Option<&Frame> {
         self.frames.get(self.frames.last()?.owner?).filter(|_| self.too_deep == 0)
+    }
+
+    /// Whether the innermost component has lost its end: it has no place for the one that starts at `at`,
+    /// which is not indented under it.
+    pub fn has_lost_end(&self, at: usize, input: &Input) -> bool {
+        let Some(Frame { head: Head::Component(kind), key: None, items, at: start, .. }) = self.frames.last()
+        else {
+            return false;
+        };
+        let indent = |at: usize| {
+            let before = input.text[..at].trim_end_matches([' ', '\t']);
+            before.ends_with('\n').then_some(at - before.len())
+        };
+        let is_full = |kind: &ComponentType| {
+            let mut places = kind.properties.iter().filter(|property| property.shape.holds_children());
+            let children = items.iter().take(64).filter(|item| matches!(item.value.kind, Kind::Name(_)));
+            places.clone().count() <= children.count() && places.all(|place| place.shape == Shape::Child)
+        };
+        self.too_deep == 0
+            && declared(input.catalogs, kind, items).is_some_and(is_full)
+            && indent(at).is_some_and(|inner| indent(*start).is_some_and(|outer| inner <= outer))
     }
 
     pub fn open(&mut self, at: usize, head: Head, input: &mut Input) {
