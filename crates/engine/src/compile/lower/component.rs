@@ -1,12 +1,11 @@
 //! Components, and the children inside them.
 
-use compact_str::format_compact;
 use serde_json::Value;
 
-use super::arguments::is_absent;
+use super::arguments::{Bound, is_absent};
 use super::call::{catalog_argument, event};
-use super::value::{binding, object};
-use super::{Lowered, Lowering, Mode, Outcome, Place};
+use super::value::binding;
+use super::{Lowered, Lowering, Outcome, Place};
 use crate::catalog::{Catalog, ComponentType, Property, Resolver, Role, Shape, accessibility_shape, unknown};
 use crate::diagnostic::{Code, Diagnostic, near_miss};
 use crate::format::{EVENT, Expr, GROWING_TEXT, Item, Kind, TEMPLATE};
@@ -67,7 +66,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes a component of whatever stands where one belongs.
-    fn component_from(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
+    pub(super) fn component_from(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
         let roles = || self.resolver.catalogs.roles();
         let (role, what) = match &expr.kind {
             Kind::Call(name, items) if names_component(self.resolver.catalogs, name) => {
@@ -164,54 +163,15 @@ impl<'a> Lowering<'a> {
 
         let count = bound.values.iter().flatten().count();
         let mut component = Component { id, kind: kind.name.clone(), properties: Vec::with_capacity(count) };
-        let (mut stands, waiting) = (true, std::mem::take(&mut self.outcome.waiting));
-        let mut held = false;
-        for (index, property) in kind.properties.iter().enumerate() {
-            let place = Place::Property { parent: &component.id, name: &property.name, index: None };
-            let was_waiting = std::mem::take(&mut self.outcome.waiting);
-            let lowered = match bound.values[index].filter(|value| !is_absent(value, property)) {
-                Some(Expr { open: true, kind: Kind::Text(text), .. })
-                    if grows.is_some_and(|grows| std::ptr::eq(grows, property)) =>
-                {
-                    self.growing_text(text, if component.id == ROOT { 1 } else { GROWING_TEXT })
-                }
-                Some(first) if index == bound.more_children.0 && !bound.more_children.1.is_empty() => {
-                    self.unlisted_children(first, &bound.more_children.1, &property.shape, place)
-                }
-                Some(value) => self.attempt(|this| this.value(value, &property.shape, place)),
-                None if property.required => self.supplied(&component.id, kind, property, call),
-                None => Err(super::Failed),
-            };
-            held |= self.outcome.waiting && !property.shape.holds_children();
-            self.outcome.waiting |= was_waiting;
-            match lowered {
-                Ok(value) => component.properties.push((property.name.clone(), value)),
-                Err(_) => stands &= !property.required,
-            }
-        }
-        self.outcome.waiting |= waiting;
-        let subject = kind
-            .properties
-            .iter()
-            .position(|property| property.name == "value")
-            .and_then(|index| bound.values[index]);
-        stands &= !held && self.add_extras(&mut component, kind, &extras, subject).is_ok();
+        let subject = kind.properties.iter().position(|property| property.name == "value");
+        let mut stands = self.add_properties(&mut component, kind, &bound, grows, call);
+        stands &= self
+            .add_extras(&mut component, kind, &extras, subject.and_then(|index| bound.values[index]))
+            .is_ok();
         if let Some(id) = self.foreign_id(catalog) {
             component.set(key::CATALOG_ID, id.into());
         }
-        if stands {
-            let (valid, faults) = self.resolver.mend_component(&mut component);
-            for fault in faults.into_iter().filter(|_| !call.open) {
-                let blamed = data::segments(&fault.path).next();
-                let index =
-                    kind.properties.iter().position(|property| blamed.as_deref() == Some(&property.name));
-                self.note(
-                    index.and_then(|index| bound.values[index]).map_or(call.at, |value| value.at),
-                    fault,
-                );
-            }
-            stands = valid;
-        }
+        stands = stands && self.validate(&mut component, kind, &bound, call);
         for (_, note) in &mut self.outcome.notes[first_note..] {
             note.component_id.get_or_insert_with(|| component.id.clone());
         }
@@ -223,6 +183,63 @@ impl<'a> Lowering<'a> {
             .components
             .insert(made, (if call.at == Expr::NOWHERE { self.span.start } else { call.at }, component));
         Ok(id)
+    }
+
+    /// Says whether the component can stand. `grows` is the property whose text may be unfinished.
+    fn add_properties(
+        &mut self,
+        component: &mut Component,
+        kind: &ComponentType,
+        bound: &Bound,
+        grows: Option<&Property>,
+        call: &Expr,
+    ) -> bool {
+        let mut stands = true;
+        for (index, property) in kind.properties.iter().enumerate() {
+            let value = bound.values[index].filter(|value| !is_absent(value, property));
+            if value.is_none() && !property.required {
+                continue;
+            }
+            let place = Place::Property { parent: &component.id, name: &property.name, index: None };
+            let was_waiting = std::mem::take(&mut self.outcome.waiting);
+            let lowered = match value {
+                Some(Expr { open: true, kind: Kind::Text(text), .. })
+                    if grows.is_some_and(|grows| std::ptr::eq(grows, property)) =>
+                {
+                    self.growing_text(text, if component.id == ROOT { 1 } else { GROWING_TEXT })
+                }
+                Some(first) if index == bound.more_children.0 && !bound.more_children.1.is_empty() => {
+                    self.unlisted_children(first, &bound.more_children.1, &property.shape, place)
+                }
+                Some(value) => self.attempt(|this| this.value(value, &property.shape, place)),
+                None => self.supplied(&component.id, kind, property, call),
+            };
+            // A child that waits for a name holds only itself back. Any other value holds its component.
+            stands &= !self.outcome.waiting || property.shape.holds_children();
+            self.outcome.waiting |= was_waiting;
+            match lowered {
+                Ok(value) => component.properties.push((property.name.clone(), value)),
+                Err(_) => stands &= !property.required,
+            }
+        }
+        stands
+    }
+
+    /// Holds the component to the catalog's schema, which knows more than the shapes do.
+    fn validate(
+        &mut self,
+        component: &mut Component,
+        kind: &ComponentType,
+        bound: &Bound,
+        call: &Expr,
+    ) -> bool {
+        let (valid, faults) = self.resolver.mend_component(component);
+        for fault in faults.into_iter().filter(|_| !call.open) {
+            let blamed = data::segments(&fault.path).next();
+            let index = kind.properties.iter().position(|property| blamed.as_deref() == Some(&property.name));
+            self.note(index.and_then(|index| bound.values[index]).map_or(call.at, |value| value.at), fault);
+        }
+        valid
     }
 
     fn extra(&mut self, kind: &ComponentType, item: &Item) -> Option<Extra> {
@@ -326,128 +343,5 @@ impl<'a> Lowering<'a> {
             format!("Add {}: {}.", property.name, property.shape.noun()),
         );
         Ok(value)
-    }
-
-    /// `Column(a, b)`, or `List($/rows, row)`.
-    fn unlisted_children(
-        &mut self,
-        first: &Expr,
-        rest: &[&Expr],
-        shape: &Shape,
-        place: Place,
-    ) -> Lowered<Value> {
-        let all = [first].into_iter().chain(rest.iter().copied()).cloned();
-        let (kind, hint) = match (&first.kind, rest) {
-            (Kind::Path(_), [_]) => (
-                Kind::Call(TEMPLATE.into(), all.map(Item::positional).collect()),
-                "Write _template($/list, child).",
-            ),
-            (Kind::List(listed), _) => (
-                Kind::List(listed.iter().cloned().chain(all.skip(1)).collect()),
-                "Put all the children in one [list].",
-            ),
-            _ => (Kind::List(all.collect()), "Put the children in a [list]."),
-        };
-        self.repair(first.at, Code::InvalidValue, "these arguments are read together as the children", hint);
-        self.attempt(|this| this.value(&kind.at(first.at), shape, place))
-    }
-
-    /// The id of the component that `expr`, already resolved, names or makes.
-    pub(super) fn child(&mut self, expr: &Expr, place: Place) -> Lowered<Name> {
-        self.outcome.has_children = true;
-        let name = match &expr.kind {
-            Kind::Name(name) => Some(name),
-            // A quoted word is an id if a component has it, and otherwise text to show.
-            Kind::Text(word) if !expr.open && word.len() <= 64 && !word.contains(' ') => {
-                self.uses(word);
-                let expected =
-                    self.mode != Mode::LastCall && word.starts_with(|first: char| first.is_ascii_lowercase());
-                self.outcome.undecided |= expected;
-                (expected || self.scope.defines(word)).then_some(word)
-            }
-            _ => None,
-        };
-        if let Some(name) = name {
-            return Ok(self.scope.aliases.get(name).unwrap_or(name).clone());
-        }
-        let id = self.inline_id(expr, place);
-        self.attempt(|this| this.component_from(id, expr))
-    }
-
-    fn inline_id(&mut self, expr: &Expr, place: Place) -> Name {
-        if let Some(id) = expr.given_id().filter(|id| *id != ROOT) {
-            return id.clone();
-        }
-        let mut id = match place {
-            Place::Property { parent, name, index: None } => format_compact!("{parent}_{name}"),
-            Place::Property { parent, name, index: Some(index) } => {
-                format_compact!("{parent}_{name}_{index}")
-            }
-            Place::Elsewhere => {
-                let numbers = &mut self.outcome.inline_numbers;
-                if self.inline_count == numbers.len() {
-                    let mut number = self.scope.inline_count.max(numbers.last().copied().unwrap_or(0)) + 1;
-                    while self.scope.defines(&format!("_inline_{number}")) {
-                        number += 1;
-                    }
-                    numbers.push(number);
-                }
-                self.inline_count += 1;
-                return format_compact!("_inline_{}", numbers[self.inline_count - 1]);
-            }
-        };
-        self.charge(id.len().saturating_sub(256));
-        while self.scope.slots.get(&id).is_some_and(|slot| slot.definition.is_some() && !slot.inline) {
-            id.push('_');
-        }
-        id
-    }
-
-    pub(super) fn children(&mut self, expr: &Expr, place: Place) -> Lowered<Value> {
-        let listed = match &expr.kind {
-            Kind::List(listed) => listed,
-            Kind::Call(name, items) if name.trim_start_matches('_') == &TEMPLATE[1..] => {
-                return self.template(items, expr);
-            }
-            _ if let Some(name) = self.undefined(expr) => return self.wait_for(name),
-            Kind::Path(_) => return self.mismatch(expr, "_template($/list, child)"),
-            _ => {
-                let only = self.value(expr, &Shape::Child, place.item(0))?;
-                self.repair(
-                    expr.at,
-                    Code::InvalidValue,
-                    "one child stands where a list belongs",
-                    "Put it in [ ].",
-                );
-                return Ok(vec![only].into());
-            }
-        };
-        let mut ids = Vec::with_capacity(listed.len());
-        for (index, written) in listed.iter().enumerate() {
-            let child = self.resolve(written);
-            match &child.kind {
-                // A list among the children, most often from a variable, is spread.
-                Kind::List(_) => {
-                    if let Ok(Value::Array(inner)) = self.value(child, &Shape::Children, Place::Elsewhere) {
-                        ids.extend(inner);
-                    }
-                }
-                Kind::Null | Kind::Skip => {}
-                _ => ids.extend(self.value(written, &Shape::Child, place.item(index))),
-            }
-        }
-        // A container that has lost all that was in it would be an empty frame.
-        if ids.is_empty() && (expr.open || !listed.is_empty()) { self.skip() } else { Ok(ids.into()) }
-    }
-
-    fn template(&mut self, items: &[Item], expr: &Expr) -> Lowered<Value> {
-        let parameters =
-            [Property::required("path", Shape::Any), Property::required("componentId", Shape::Child)];
-        let mut fields = self.fields(&parameters, items.iter(), expr)?;
-        let path = fields["path"].get(key::PATH).unwrap_or(&fields["path"]).clone();
-        if !path.is_string() {
-            return self.mismatch(expr, "_template($/list, child)");
-        }
-        Ok(object([("componentId", fields.swap_remove("componentId").unwrap_or_default()), ("path", path)]))
     }
 }

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod call;
+mod children;
 mod command;
 mod component;
 mod value;

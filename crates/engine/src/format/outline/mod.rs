@@ -3,6 +3,7 @@
 //! A line is read into terms, terms into an element by the catalog's shapes, and elements into a tree
 //! by their indentation. An element becomes a statement when the last line under it has been read.
 
+mod build;
 mod context;
 mod edit;
 mod element;
