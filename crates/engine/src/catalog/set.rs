@@ -131,15 +131,20 @@ impl<'a> Resolver<'a> {
 
     /// Every way in which `component` breaks its catalog, with paths from the component.
     pub fn check_component(&self, component: &Component) -> Vec<Diagnostic> {
-        let faults = match self.component(component) {
-            Ok(declared) => {
-                let mut validator = Validator::new(*self);
-                validator.component(declared, &component.id, component.entries());
-                validator.finish()
-            }
-            Err(fault) => vec![fault],
-        };
+        let faults = self
+            .component(component)
+            .map_or_else(|fault| vec![fault], |declared| self.check_declared(declared, component));
         faults.into_iter().map(|fault| fault.on_component(&component.id)).collect()
+    }
+
+    pub(crate) fn check_declared(
+        &self,
+        declared: (&Catalog, &ComponentType),
+        component: &Component,
+    ) -> Vec<Diagnostic> {
+        let mut validator = Validator::new(*self);
+        validator.component(declared, &component.id, component.entries());
+        validator.finish()
     }
 
     /// Every way in which `value` is not the protocol's type `common`, with paths from the value.

@@ -8,6 +8,9 @@ use crate::format::{Expr, Integrity, Kind, Note, Statement, Target};
 use crate::protocol::{ROOT, data};
 use crate::{Component, Name, limits};
 
+/// A draft is made again and again, so it may substitute little.
+const DRAFT_EXPANSION: usize = 64 << 10;
+
 /// The work that a reply may cause beyond reading each statement once.
 #[derive(Debug, Clone)]
 pub(super) struct Budget {
@@ -71,7 +74,7 @@ impl Session<'_> {
                 let path = absolute(path);
                 if self.may_be_partial(&path, statement)
                     && let Ok(value) =
-                        self.lowering(statement, Mode::Draft, &mut (1 << 16)).data(&statement.value)
+                        self.lowering(statement, Mode::Draft, &mut { DRAFT_EXPANSION }).data(&statement.value)
                 {
                     self.scope.draft_data(&path, value);
                 }
@@ -84,8 +87,10 @@ impl Session<'_> {
         if statement.integrity == Integrity::Unfinished && has_children {
             return Vec::new();
         }
-        let outcome = self.lowering(statement, Mode::Draft, &mut (1 << 16)).definition(id, &statement.value);
-        let components = outcome.components.into_iter();
+        let mut expansion = DRAFT_EXPANSION;
+        let mut lowering = self.lowering(statement, Mode::Draft, &mut expansion);
+        lowering.definition(id, &statement.value);
+        let components = lowering.outcome.components.into_iter();
         components.map(|(_, component)| self.scope.place_draft(component, self.resolver)).collect()
     }
 
@@ -161,12 +166,13 @@ impl Session<'_> {
                 outcome
             }
             (_, slot) => {
-                lowering.definition(self.scope.id(slot.unwrap_or_default()).into(), &statement.value)
+                lowering.definition(self.scope.id(slot.unwrap_or_default()).into(), &statement.value);
+                lowering.outcome
             }
         };
         self.place_all(definition, kept.slot, &mut outcome);
         // What is wrong with a statement that waits for a name is known only once it has it.
-        if !outcome.waiting {
+        if !outcome.waiting && !outcome.notes.is_empty() {
             let surface = &self.scope.header.surface_id;
             self.notes.extend(outcome.notes.into_iter().map(|(at, note)| (at, note.on_surface(surface))));
         }

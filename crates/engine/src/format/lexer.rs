@@ -11,6 +11,16 @@ use crate::diagnostic::{Code, Diagnostic};
 /// A word at the end of the text is read again when more arrives, so its length is bounded.
 const LONGEST_WORD: usize = 1024;
 
+/// For each byte, whether it is an ASCII letter, a digit, `_` or `-`.
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token {
     Word(Name),
@@ -87,7 +97,20 @@ impl Lexer {
     }
 
     /// The next token and its offset. `None` waits for more text.
+    #[inline]
     pub fn next(&mut self, input: &mut Input) -> Option<(usize, Token)> {
+        // Half of all tokens are one plain mark.
+        let (at, between) = (self.cursor, matches!(self.state, State::Between));
+        let token = match input.text.as_bytes().get(at) {
+            Some(mark @ (b')' | b',' | b'[' | b']' | b'=')) if between => Token::Mark(*mark),
+            Some(b'\n') if between => Token::Newline,
+            _ => return self.read(input),
+        };
+        self.cursor += 1;
+        Some((at, token))
+    }
+
+    fn read(&mut self, input: &mut Input) -> Option<(usize, Token)> {
         loop {
             let progressed = match &mut self.state {
                 State::Between => match self.token(input) {
@@ -116,6 +139,7 @@ impl Lexer {
     }
 
     /// Reads to the end of a comment. A closing tag ends one too.
+    #[cold]
     fn comment(&mut self, input: &Input) -> bool {
         let block = matches!(self.state, State::BlockComment);
         let rest = &input.text.as_bytes()[self.cursor..];
@@ -219,6 +243,7 @@ impl Lexer {
         self.enter(State::String { string, is_path: bytes[at] == b'$' }, prefix + width)
     }
 
+    #[cold]
     fn other_string<T>(&mut self, input: &mut Input, quote: char) -> Option<Option<T>> {
         let closers: &[char] =
             if matches!(quote, '\'' | '‘') { &['\'', '’'] } else { &['”', '“', '"'] };
@@ -235,16 +260,15 @@ impl Lexer {
 
 /// The length of the letters, digits, `_`, `-` and `extra` at the start of `text`.
 /// `None` when they reach its end and `more` may follow.
+#[inline]
 pub(super) fn run(text: &str, more: bool, extra: &[u8]) -> Option<usize> {
     let mut end = 0;
     while end < LONGEST_WORD {
+        let rest = &text.as_bytes()[end..text.len().min(LONGEST_WORD)];
+        end += rest.iter().position(|byte| !IN_WORD[usize::from(*byte)]).unwrap_or(rest.len());
         match text.as_bytes().get(end) {
             None => return (!more).then_some(end),
-            Some(byte)
-                if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || extra.contains(byte) =>
-            {
-                end += 1
-            }
+            Some(byte) if extra.contains(byte) => end += 1,
             Some(0x80..) => match text[end..].chars().next() {
                 Some(letter) if unicode_ident::is_xid_continue(letter) => end += letter.len_utf8(),
                 _ => break,
@@ -255,6 +279,7 @@ pub(super) fn run(text: &str, more: bool, extra: &[u8]) -> Option<usize> {
     Some(end)
 }
 
+#[inline(never)]
 fn path(input: &mut Input, at: usize) -> Option<(Token, usize)> {
     let (rest, more) = (&input.text[at + 1..], !input.ended);
     let mut end = run(rest, more, b"/~.")?;
@@ -279,6 +304,7 @@ fn path(input: &mut Input, at: usize) -> Option<(Token, usize)> {
     Some((Token::Path(path), end + 1))
 }
 
+#[inline(never)]
 fn number(input: &mut Input, at: usize) -> Option<(Token, usize)> {
     let (rest, more) = (&input.text[at..], !input.ended);
     let mut end = run(rest, more, b".")?;

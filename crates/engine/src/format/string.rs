@@ -39,6 +39,7 @@ impl OpenString {
         Self { at, text: String::new(), is_json: false, quote, raw, holes, quoting: false }
     }
 
+    #[inline(never)]
     pub fn read(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Progress {
         loop {
             let rest = &input.text[*cursor..];

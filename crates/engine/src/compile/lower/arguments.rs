@@ -41,7 +41,7 @@ impl<'a> Lowering<'a> {
                 cursor += 1;
             }
             let fits = properties.get(cursor).is_some_and(|property| self.fits(&property.shape, value));
-            if let Some(name) = self.undefined(value).filter(|name| !fits && !is_option(properties, name)) {
+            if !fits && let Some(name) = self.undefined(value).filter(|name| !is_option(properties, name)) {
                 return self.wait_for(name);
             }
             match self.misplaced(properties, &bound, cursor, value, fits) {
@@ -206,7 +206,8 @@ impl<'a> Lowering<'a> {
 }
 
 pub(super) fn is_absent(value: &Expr, property: &Property) -> bool {
-    value.kind == Kind::Skip || value.kind == Kind::Null && property.shape != Shape::Any
+    matches!(value.kind, Kind::Skip)
+        || matches!(value.kind, Kind::Null) && !matches!(property.shape, Shape::Any)
 }
 
 fn is_option(properties: &[Property], word: &str) -> bool {

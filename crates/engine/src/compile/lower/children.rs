@@ -7,7 +7,7 @@ use crate::catalog::{Property, Shape};
 use crate::diagnostic::Code;
 use crate::format::{Expr, Item, Kind, TEMPLATE};
 use crate::protocol::{ROOT, key};
-use compact_str::format_compact;
+use compact_str::{CompactStringExt, format_compact};
 use serde_json::Value;
 
 impl Lowering<'_> {
@@ -62,7 +62,7 @@ impl Lowering<'_> {
             return id.clone();
         }
         let mut id = match place {
-            Place::Property { parent, name, index: None } => format_compact!("{parent}_{name}"),
+            Place::Property { parent, name, index: None } => [parent, "_", name].concat_compact(),
             Place::Property { parent, name, index: Some(index) } => {
                 format_compact!("{parent}_{name}_{index}")
             }

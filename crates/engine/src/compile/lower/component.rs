@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::arguments::{Bound, is_absent};
 use super::call::{catalog_argument, event};
 use super::value::binding;
-use super::{Lowered, Lowering, Outcome, Place};
+use super::{Lowered, Lowering, Place};
 use crate::catalog::{Catalog, ComponentType, Property, Resolver, Role, Shape, accessibility_shape, unknown};
 use crate::diagnostic::{Code, Diagnostic, near_miss};
 use crate::format::{EVENT, Expr, GROWING_TEXT, Item, Kind, TEMPLATE};
@@ -50,13 +50,12 @@ enum Extra {
 
 impl<'a> Lowering<'a> {
     /// The component that a statement names, and those written inside it.
-    pub fn definition(mut self, id: Name, expr: &Expr) -> Outcome {
+    pub fn definition(&mut self, id: Name, expr: &Expr) {
         let expr = self.resolve(expr);
         if self.attempt(|this| this.component_from(id, expr)).is_err() || self.aborted {
             self.outcome.components.clear();
         }
         self.outcome.doubtful = !self.whole;
-        self.outcome
     }
 
     /// On failure, forgets the components made on the way: a new label must not land on an old button.
@@ -67,14 +66,23 @@ impl<'a> Lowering<'a> {
 
     /// Makes a component of whatever stands where one belongs.
     pub(super) fn component_from(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
+        let Kind::Call(name, items) = &expr.kind else { return self.wrapped(id, expr) };
+        let plain =
+            self.resolver.default.filter(|_| items.iter().all(|item| catalog_argument(item).is_none()));
+        let value_depth = std::mem::take(&mut self.value_depth);
+        let made = match plain.and_then(|catalog| Some((catalog, catalog.component(name)?))) {
+            Some((catalog, kind)) => self.known_component(id, catalog, kind, items, expr),
+            None if names_component(self.resolver.catalogs, name) => self.component(id, name, items, expr),
+            None => self.wrapped(id, expr),
+        };
+        self.value_depth = value_depth;
+        made
+    }
+
+    #[cold]
+    fn wrapped(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
         let roles = || self.resolver.catalogs.roles();
         let (role, what) = match &expr.kind {
-            Kind::Call(name, items) if names_component(self.resolver.catalogs, name) => {
-                let value_depth = std::mem::take(&mut self.value_depth);
-                let made = self.component(id, name, items, expr);
-                self.value_depth = value_depth;
-                return made;
-            }
             Kind::Call(name, _) if name == EVENT => (None, ""),
             Kind::Call(name, _) if name == TEMPLATE => (roles().stack, "a list"),
             Kind::List(_) | Kind::Name(_) => (roles().stack, "a list"),
@@ -165,13 +173,16 @@ impl<'a> Lowering<'a> {
         let mut component = Component { id, kind: kind.name.clone(), properties: Vec::with_capacity(count) };
         let subject = kind.properties.iter().position(|property| property.name == "value");
         let mut stands = self.add_properties(&mut component, kind, &bound, grows, call);
-        stands &= self
-            .add_extras(&mut component, kind, &extras, subject.and_then(|index| bound.values[index]))
-            .is_ok();
+        stands &= extras.is_empty()
+            || self
+                .add_extras(&mut component, kind, &extras, subject.and_then(|index| bound.values[index]))
+                .is_ok();
         if let Some(id) = self.foreign_id(catalog) {
             component.set(key::CATALOG_ID, id.into());
         }
-        stands = stands && self.validate(&mut component, kind, &bound, call);
+        stands = stands
+            && (self.resolver.check_declared((catalog, kind), &component).is_empty()
+                || self.mend(&mut component, kind, &bound, call));
         for (_, note) in &mut self.outcome.notes[first_note..] {
             note.component_id.get_or_insert_with(|| component.id.clone());
         }
@@ -181,7 +192,10 @@ impl<'a> Lowering<'a> {
         let id = component.id.clone();
         self.outcome
             .components
-            .insert(made, (if call.at == Expr::NOWHERE { self.span.start } else { call.at }, component));
+            .push((if call.at == Expr::NOWHERE { self.span.start } else { call.at }, component));
+        if self.outcome.components.len() > made + 1 {
+            self.outcome.components[made..].rotate_right(1);
+        }
         Ok(id)
     }
 
@@ -225,14 +239,9 @@ impl<'a> Lowering<'a> {
         stands
     }
 
-    /// Holds the component to the catalog's schema, which knows more than the shapes do.
-    fn validate(
-        &mut self,
-        component: &mut Component,
-        kind: &ComponentType,
-        bound: &Bound,
-        call: &Expr,
-    ) -> bool {
+    /// Takes out what the catalog's schema refuses, which knows more than the shapes do.
+    #[cold]
+    fn mend(&mut self, component: &mut Component, kind: &ComponentType, bound: &Bound, call: &Expr) -> bool {
         let (valid, faults) = self.resolver.mend_component(component);
         for fault in faults.into_iter().filter(|_| !call.open) {
             let blamed = data::segments(&fault.path).next();

@@ -111,6 +111,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[cold]
     fn note(&mut self, at: usize, diagnostic: Diagnostic) {
         self.failures += usize::from(diagnostic.severity == Severity::Fault);
         if self.outcome.notes.len() <= limits::DIAGNOSTICS && !self.aborted {
@@ -147,7 +148,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// What `expr` stands for, through any variables.
-    fn resolve<'e>(&mut self, mut expr: &'e Expr) -> &'e Expr
+    #[inline]
+    fn resolve<'e>(&mut self, expr: &'e Expr) -> &'e Expr
+    where
+        'a: 'e,
+    {
+        if self.scope.variables.is_empty() { expr } else { self.substitute(expr) }
+    }
+
+    fn substitute<'e>(&mut self, mut expr: &'e Expr) -> &'e Expr
     where
         'a: 'e,
     {
@@ -225,6 +234,7 @@ impl<'a> Lowering<'a> {
         self.aborted = true;
     }
 
+    #[cold]
     fn mismatch<T>(&mut self, expr: &Expr, expected: &str) -> Lowered<T> {
         let found = match &expr.kind {
             _ if expr.open => return self.skip(),
