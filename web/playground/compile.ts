@@ -1,14 +1,17 @@
 // The compiler, with its events sorted by kind.
 
 import type { Diagnostic } from "weft-ui";
-import { Compiler, type CompilerEvent, type CompilerOptions, type Message as Wire } from "../src/compiler.ts";
+import { formats as allFormats, Compiler, type CompilerEvent, type CompilerOptions } from "../src/compiler.ts";
 
-export { formats, load as loadCompiler } from "../src/compiler.ts";
+export { load as loadCompiler } from "../src/compiler.ts";
+export const formats: () => string[] = allFormats;
 
-export type Setup = Required<CompilerOptions>;
+/** The format is whatever a link or a switch says; the compiler refuses one that it does not know. */
+export type Setup = { format: string; catalogs: (string | object)[] };
 
 /** The parts of a message that the playground reads. */
-export type Message = Wire & {
+export type Message = Record<string, unknown> & {
+  version: string;
   createSurface?: { surfaceId: string; catalogId?: string; components?: object[]; dataModel?: object };
   deleteSurface?: { surfaceId: string };
 };
@@ -29,7 +32,7 @@ function sorted(events: CompilerEvent[]): Output {
 
 /** Compiles one reply in pieces. Call `finish` in any case: it frees the compiler. */
 export function stream(setup: Setup) {
-  const compiler = new Compiler(setup);
+  const compiler = new Compiler(setup as CompilerOptions);
   return {
     push: (piece: string): Output => sorted(compiler.push(piece)),
     finish(last = ""): Output {
@@ -45,7 +48,7 @@ export interface Compiled extends Output {
 }
 
 export function compile(reply: string, setup: Setup): Compiled {
-  const compiler = new Compiler(setup);
+  const compiler = new Compiler(setup as CompilerOptions);
   const output = sorted(compiler.finish(reply));
   const lines = new Map<string, number | undefined>();
   for (const { createSurface } of compiler.snapshot() as Message[]) {
@@ -66,7 +69,7 @@ export function componentNames(catalogs: Setup["catalogs"]): string[] {
 }
 
 export function decompile(messages: Message[], setup: Setup): string {
-  const compiler = new Compiler(setup);
+  const compiler = new Compiler(setup as CompilerOptions);
   const { text } = compiler.decompile(messages);
   compiler.dispose();
   return text;

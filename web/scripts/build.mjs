@@ -52,6 +52,16 @@ for (const name of existsSync("generated") ? readdirSync("generated") : []) {
 }
 for (const name of readdirSync("dist/site")) cpSync(`dist/site/${name}`, `dist/${name}`);
 await bundle({ react: "src/react.ts", theme: "src/theme.ts" }, "dist", { external: ["react", "react-dom"] });
+// Node gets the WebAssembly inside the module, which survives any bundler. Edge runtimes must import it.
+const loaded = (name, options) => bundle({ [`compiler-${name}`]: "src/compiler-loaded.ts" }, "dist", options);
+const imports = (path) => ({
+  name: "wasm",
+  setup: (bundler) => bundler.onResolve({ filter: /\.wasm$/ }, () => ({ path, external: true })),
+});
+await loaded("node", { platform: "node", loader: { ".wasm": "binary" } });
+await loaded("workerd", { plugins: [imports("./compiler_bg.wasm")] });
+await loaded("edge-light", { plugins: [imports("./compiler_bg.wasm?module")] });
+cpSync("generated/compiler.d.ts", "dist/generated/compiler.d.ts");
 cpSync("../LICENSE", "dist/LICENSE");
 execSync("tsc -p tsconfig.package.json", { stdio: "inherit" });
 

@@ -172,5 +172,5 @@ test("the compiler gives one result for any chunks, and writes it back", () => {
   assert.equal(whole.sourceOf("main", "root")?.line, 3);
   assert.match(new Compiler({ catalogs: ["extended"] }).prompt(), /Chart/);
   assert.ok(formats().includes("express"));
-  assert.throws(() => new Compiler({ format: "prose" }), /express/);
+  assert.throws(() => new Compiler({ format: "prose" as never }), /express/);
 });

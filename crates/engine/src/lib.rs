@@ -6,6 +6,7 @@ pub mod catalog;
 pub mod compile;
 pub mod diagnostic;
 pub mod dialect;
+pub mod embed;
 pub mod format;
 pub mod limits;
 pub mod locale;

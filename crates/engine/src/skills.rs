@@ -10,7 +10,8 @@ const CORE: &str = "a2ui-core";
 const STAMP: &str = "  weft-checksum: ";
 
 /// One skill. It belongs at `NAME/SKILL.md`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Skill {
     /// Lower-case letters, digits and hyphens.
     pub name: String,
@@ -20,6 +21,11 @@ pub struct Skill {
 
 /// The core skill, then one for each catalog. The same input always gives the same bytes.
 pub fn skills(catalogs: &Catalogs, format: Format) -> Vec<Skill> {
+    of_prompt(&Prompt::new(catalogs, format), catalogs, format)
+}
+
+/// As [`skills`], with the examples of `prompt`.
+pub(crate) fn of_prompt(prompt: &Prompt, catalogs: &Catalogs, format: Format) -> Vec<Skill> {
     let mut names = Vec::new();
     for catalog in catalogs.iter() {
         let plain = format!("a2ui-{}", slug(catalog));
@@ -28,7 +34,6 @@ pub fn skills(catalogs: &Catalogs, format: Format) -> Vec<Skill> {
             [plain.clone()].into_iter().chain(numbered).find(|name| name != CORE && !names.contains(name));
         names.extend(free);
     }
-    let prompt = Prompt::new(catalogs, format);
     let description = format!(
         "Answer with a live user interface (A2UI), written in the {format} format. Use when a form, card, \
          list or dashboard serves the user better than prose."

@@ -20,6 +20,8 @@ pub(super) struct Conversation {
     pub blank: bool,
     /// Every statement so far, when they are being kept.
     pub recorded: Option<Vec<Statement>>,
+    /// The surface of a block that names none.
+    pub default_surface: Name,
     catalogs: Catalogs,
     pub scopes: OrderedMap<Name, Scope>,
     /// Where the current block starts, and the surfaces that it has written to.
@@ -40,6 +42,7 @@ impl Conversation {
             events: Vec::new(),
             blank: false,
             recorded: None,
+            default_surface: "main".into(),
             catalogs,
             scopes: OrderedMap::default(),
             block_start: 0,
@@ -139,7 +142,7 @@ impl Conversation {
     }
 
     fn session<'a>(&'a mut self, notes: &'a mut Vec<Note>) -> Session<'a> {
-        let current = self.current.unwrap_or_else(|| self.choose(DEFAULT_SURFACE));
+        let current = self.current.unwrap_or_else(|| self.choose(&self.default_surface.clone()));
         let scope = &mut self.scopes[current];
         let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
         Session { scope, resolver, budget: &mut self.budget, notes }
@@ -296,7 +299,7 @@ impl Conversation {
     }
 
     fn scope(&self) -> Option<&Scope> {
-        self.current.map(|current| &self.scopes[current]).or_else(|| self.scopes.get(DEFAULT_SURFACE))
+        self.current.map(|current| &self.scopes[current]).or_else(|| self.scopes.get(&self.default_surface))
     }
 }
 

@@ -47,7 +47,7 @@ impl Compiler {
         statements: impl Iterator<Item = Statement>,
     ) -> (Option<CreateSurface>, Vec<Note>) {
         let (mut conversation, mut notes) = (Conversation::new(catalogs.clone()), Vec::new());
-        let seed = CreateSurface { surface_id: super::conversation::DEFAULT_SURFACE.into(), ..seed };
+        let seed = CreateSurface { surface_id: conversation.default_surface.clone(), ..seed };
         conversation.observe(&Message::CreateSurface(seed));
         statements.for_each(|statement| conversation.execute(statement, &mut notes));
         conversation.end_block(0, false, &mut notes);

@@ -70,6 +70,12 @@ impl Compiler {
         Self { format, conversation: Conversation::new(catalogs.clone()), catalogs, reply: Reply::default() }
     }
 
+    /// Names the surface of a block that names none, in place of `main`.
+    pub fn with_default_surface(mut self, id: &str) -> Self {
+        self.conversation.default_surface = id.into();
+        self
+    }
+
     /// Reads the next chunk of a reply. It may end anywhere, even inside a character.
     pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Vec<Event> {
         self.read(chunk.as_ref(), false)

@@ -12,7 +12,8 @@ use crate::protocol::{CreateSurface, FunctionRequest, ROOT, data};
 use crate::{Catalogs, Component, Message, Name, OrderedMap};
 
 /// A reply, and what its format could not say. It displays as its text.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Decompiled {
     /// One block, with its tags.
     pub text: String,

@@ -37,6 +37,7 @@ use crate::{Catalogs, Diagnostic, Name};
 
 /// A language for writing A2UI.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// `name = Component(arguments)`, between `<a2ui>` and `</a2ui>`.

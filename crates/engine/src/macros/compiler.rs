@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::private::{Instance, KEY, SEPARATOR, conceal_action, is_private, owners, reads_private};
+use super::private::{Instance, KEY, SEPARATOR, is_private, owners, reads_private};
 use super::surface::{Changes, Filling, Ledger, Live, Surface, stand_in};
 use super::{Answer, Call, MacroError, Macros};
 use crate::compile::Standing;
 use crate::diagnostic::Code;
-use crate::protocol::{Action, CreateSurface, UpdateComponents, UpdateDataModel, data};
+use crate::protocol::{CreateSurface, UpdateComponents, UpdateDataModel, data};
 use crate::{Compiler, Component, Diagnostic, Event, Format, Message, Name, OrderedMap, limits};
 
 /// A [`Compiler`] whose messages have their macros expanded. Without macros it adds nothing.
@@ -18,9 +18,9 @@ use crate::{Compiler, Component, Diagnostic, Event, Format, Message, Name, Order
 /// functions to start, and [`MacroCompiler::answer`] takes each result whenever it comes.
 #[derive(Debug, Clone)]
 pub struct MacroCompiler {
-    compiler: Compiler,
+    pub(super) compiler: Compiler,
     macros: Macros,
-    surfaces: OrderedMap<Name, Surface>,
+    pub(super) surfaces: OrderedMap<Name, Surface>,
     ledger: Ledger,
     /// The instances whose statements are still being written, each with its surface.
     drafts: Vec<(Name, Name)>,
@@ -47,6 +47,11 @@ impl MacroCompiler {
         }
     }
 
+    /// As [`Compiler::with_default_surface`].
+    pub fn with_default_surface(self, id: &str) -> Self {
+        Self { compiler: self.compiler.with_default_surface(id), ..self }
+    }
+
     /// The compiler inside. Its [`Compiler::snapshot`] has the screen as the model wrote it, for prompts.
     pub fn written(&self) -> &Compiler {
         &self.compiler
@@ -67,6 +72,20 @@ impl MacroCompiler {
     pub fn compile(&mut self, reply: impl AsRef<[u8]>) -> Vec<Event> {
         let events = self.compiler.compile(reply);
         self.expand(events, true)
+    }
+
+    /// Expands a message that no reply made, such as one that the application wrote with its macros in it.
+    pub fn relay(&mut self, message: Message) -> Vec<Event> {
+        if let Message::UpdateComponents(UpdateComponents { surface_id, .. }) = &message
+            && !self.surfaces.contains_key(surface_id)
+        {
+            let catalog_id = self.macros.catalogs().iter().next().map(|catalog| catalog.id().into());
+            let unseen =
+                CreateSurface { surface_id: surface_id.clone(), catalog_id, ..CreateSurface::default() };
+            self.observe(&Message::CreateSurface(unseen));
+        }
+        self.compiler.observe(&message);
+        self.expand(vec![Event::Message(message)], false)
     }
 
     /// The functions that have not been started yet.
@@ -108,69 +127,6 @@ impl MacroCompiler {
     /// Why macros have failed since this was last asked. These are for the application's log, never for a model.
     pub fn take_errors(&mut self) -> Vec<MacroError> {
         std::mem::take(&mut self.ledger.errors)
-    }
-
-    /// The macros on the live surfaces, to store beside them.
-    pub fn instances(&self) -> impl Iterator<Item = &Instance> {
-        self.surfaces.values().flat_map(|surface| surface.instances.values()).map(|live| &live.instance)
-    }
-
-    /// As [`conceal_action`], for this conversation.
-    pub fn conceal(&self, action: &Action) -> Action {
-        conceal_action(action, self.instances())
-    }
-
-    /// Goes on with a stored conversation, from the messages that its renderer was sent and its instances.
-    pub fn restore(&mut self, messages: &[Message], instances: &[Instance]) {
-        messages.iter().for_each(|message| self.observe(message));
-        for instance in instances {
-            let Some(surface) = self.surfaces.get_mut(&instance.surface_id) else { continue };
-            surface.instances.insert(instance.component.id.clone(), Live::new(instance.clone()));
-            // The instance takes its expansion's place, and nothing contains the rest of that any more.
-            let (surface_id, components) = (instance.surface_id.clone(), vec![instance.component.clone()]);
-            self.compiler.observe(&Message::UpdateComponents(UpdateComponents { surface_id, components }));
-        }
-        self.compiler.forget_where(|surface_id, id| {
-            let instances = self.surfaces.get(surface_id).map(|surface| &surface.instances);
-            instances.is_some_and(|instances| owners(id).any(|owner| instances.contains_key(owner)))
-        });
-    }
-
-    /// As [`Compiler::observe`], except that nothing inside a macro is learnt.
-    pub fn observe(&mut self, message: &Message) {
-        let mut message = message.clone();
-        match &mut message {
-            Message::CreateSurface(create) => {
-                let surface = self.surfaces.entry(create.surface_id.clone());
-                let surface = surface.or_insert_with(|| Surface::new(create.catalog_id.clone()));
-                if let Some(private) = create.data_model.as_mut().and_then(|model| model.shift_remove(KEY)) {
-                    surface.private[KEY] = private;
-                }
-            }
-            Message::UpdateComponents(update)
-                if let Some(surface) = self.surfaces.get_mut(&update.surface_id) =>
-            {
-                update
-                    .components
-                    .retain(|it| !owners(&it.id).any(|owner| surface.instances.contains_key(owner)));
-                update.components.iter().for_each(|it| drop(surface.instances.swap_remove(&it.id)));
-            }
-            Message::UpdateDataModel(update)
-                if let Some(surface) = self.surfaces.get_mut(&update.surface_id) =>
-            {
-                let path = update.path.as_deref().unwrap_or_default();
-                if is_private(path) {
-                    return drop(data::set(&mut surface.private, path, update.value.take()));
-                }
-                if data::segments(path).next().is_none() {
-                    let private = update.value.as_object_mut().and_then(|model| model.shift_remove(KEY));
-                    let _ = data::set(&mut surface.private, KEY, private.unwrap_or_default());
-                }
-            }
-            Message::DeleteSurface(delete) => drop(self.surfaces.swap_remove(&delete.surface_id)),
-            _ => {}
-        }
-        self.compiler.observe(&message);
     }
 
     fn expand(&mut self, events: Vec<Event>, last: bool) -> Vec<Event> {
@@ -253,10 +209,12 @@ impl MacroCompiler {
         }
         let trespasses = reads_private(component.properties.iter().map(|(_, value)| value));
         if !trespasses && self.macros.0.entries.contains_key(&component.kind) {
-            let (id, refreshes, heard) = (component.id.clone(), false, Vec::new());
-            let instance = Instance { surface_id: surface_id.clone(), component, refreshes, heard };
-            let live = surface.instances.entry(id.clone()).or_insert_with(|| Live::new(instance.clone()));
-            live.instance = instance;
+            let id = component.id.clone();
+            let live = surface
+                .instances
+                .entry(id.clone())
+                .or_insert_with(|| Live::new(Instance::new(surface_id, &component)));
+            (live.instance.component, live.instance.refreshes) = (component, false);
             return self.expand_instance(surface_id, &id, changes);
         }
         surface.forget(&component.id, changes);
@@ -329,7 +287,8 @@ impl MacroCompiler {
         id: &str,
         changes: &'a mut Changes,
     ) -> Option<Filling<'a>> {
-        let Surface { catalog_id, instances, private } = self.surfaces.get_mut(surface_id)?;
+        let Surface { catalog_id, instances, private, changed } = self.surfaces.get_mut(surface_id)?;
+        changed.insert(id.into(), ());
         let (library, ledger, live) = (&self.macros.0, &mut self.ledger, instances.get_mut(id)?);
         Some(Filling { library, ledger, catalog_id: catalog_id.as_deref(), private, live, changes })
     }

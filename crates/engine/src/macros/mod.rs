@@ -21,6 +21,7 @@ mod expand;
 mod library;
 mod private;
 mod signature;
+mod state;
 mod surface;
 
 use serde::{Deserialize, Serialize};
@@ -54,6 +55,7 @@ pub struct MacroError {
 
 /// Asks the host to run a function macro, and to give the result to [`MacroCompiler::answer`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Call {
     /// Unique in its conversation.
     pub id: u32,

@@ -29,6 +29,16 @@ pub struct Instance {
     /// The components inside it, each with a key of its action's context that the model may hear.
     #[serde(default)]
     pub(super) heard: Vec<(Name, Name)>,
+    /// The paths of its data.
+    #[serde(default)]
+    pub(super) homes: Vec<String>,
+}
+
+impl Instance {
+    pub(super) fn new(surface_id: &Name, component: &Arc<Component>) -> Self {
+        let (surface_id, component) = (surface_id.clone(), component.clone());
+        Self { surface_id, component, refreshes: false, heard: Vec::new(), homes: Vec::new() }
+    }
 }
 
 /// The path of the data of the use with this namespace. It survives being written inside `${…}`.

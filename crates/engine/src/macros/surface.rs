@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use compact_str::format_compact;
-use foldhash::HashMap;
 use serde_json::Value;
 
 use super::bind::walk;
@@ -22,6 +21,8 @@ pub(super) struct Surface {
     pub instances: OrderedMap<Name, Live>,
     /// A data model with only what its macros keep.
     pub private: Value,
+    /// The ids of the instances that have come, changed or gone since the host last asked.
+    pub changed: OrderedMap<Name, ()>,
 }
 
 #[derive(Debug, Clone)]
@@ -31,8 +32,7 @@ pub(super) struct Live {
     /// The number of its latest expansion. An answer to an earlier one is stale.
     pub version: usize,
     /// What the renderer has of it, so that only changes are sent.
-    sent: HashMap<Name, Arc<Component>>,
-    homes: Vec<String>,
+    pub sent: OrderedMap<Name, Arc<Component>>,
 }
 
 /// Where a macro is used: by the model, or inside another macro.
@@ -89,12 +89,19 @@ pub(super) struct Exceeded(String);
 
 impl Surface {
     pub fn new(catalog_id: Option<Name>) -> Self {
-        Self { catalog_id, instances: OrderedMap::default(), private: Object::new().into() }
+        Self {
+            catalog_id,
+            instances: OrderedMap::default(),
+            private: Object::new().into(),
+            changed: OrderedMap::default(),
+        }
     }
 
     /// Something else has taken an instance's id, so its data goes.
     pub fn forget(&mut self, id: &str, changes: &mut Changes) {
-        for home in self.instances.swap_remove(id).into_iter().flat_map(|live| live.homes) {
+        let Some(live) = self.instances.swap_remove(id) else { return };
+        self.changed.insert(id.into(), ());
+        for home in live.instance.homes {
             let _ = data::set(&mut self.private, &home, Value::Null);
             changes.data.push((home, Value::Null));
         }
@@ -103,7 +110,7 @@ impl Surface {
 
 impl Live {
     pub fn new(instance: Instance) -> Self {
-        Self { instance, standing: Standing::Whole, version: 0, sent: HashMap::default(), homes: Vec::new() }
+        Self { instance, standing: Standing::Whole, version: 0, sent: OrderedMap::default() }
     }
 
     /// The place that the model wrote.
@@ -119,7 +126,7 @@ impl Filling<'_> {
         let before = self.changes.components.len();
         let Err(Exceeded(what)) = self.expand(place, answer) else { return };
         for component in self.changes.components.drain(before..) {
-            self.live.sent.remove(&component.id);
+            self.live.sent.swap_remove(&component.id);
         }
         self.fail(place, format!("it is past the limit of {what}"), Code::Limit);
     }
@@ -184,8 +191,8 @@ impl Filling<'_> {
             let _ = data::set(self.private, &home, expansion.data.clone());
             self.changes.data.push((home.clone(), expansion.data.clone()));
         }
-        if !expansion.data.is_null() && !self.live.homes.contains(&home) {
-            self.live.homes.push(home);
+        if !expansion.data.is_null() && !self.live.instance.homes.contains(&home) {
+            self.live.instance.homes.push(home);
         }
         for component in expansion.components {
             self.spend(component.properties.iter().map(|(_, value)| value))?;
@@ -203,8 +210,8 @@ impl Filling<'_> {
     }
 
     fn send(&mut self, component: Component) {
-        let Live { instance, sent, homes, .. } = &mut *self.live;
-        let heard = heard_keys(&component, &instance.component, self.private, !homes.is_empty());
+        let Live { instance, sent, .. } = &mut *self.live;
+        let heard = heard_keys(&component, &instance.component, self.private, !instance.homes.is_empty());
         instance.heard.extend(heard.into_iter().map(|key| (component.id.clone(), key)));
         if sent.get(&component.id).is_none_or(|before| **before != component) {
             let component = Arc::new(component);

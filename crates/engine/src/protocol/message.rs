@@ -15,7 +15,8 @@ macro_rules! envelope {
     ($(#[$doc:meta])* $name:ident { $($key:literal => $variant:ident($body:ty),)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq)]
-        pub enum $name { $($variant($body),)* }
+        #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+        pub enum $name { $(#[cfg_attr(feature = "typescript", serde(rename = $key))] $variant($body),)* }
 
         impl $name {
             /// The keys that may stand beside `version`.
@@ -117,6 +118,7 @@ impl Message {
 
 /// Opens a surface. Creating a live one again is an error.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct CreateSurface {
     pub surface_id: Name,
@@ -134,6 +136,7 @@ pub struct CreateSurface {
 
 /// Adds components, or replaces those with the same ids.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateComponents {
     pub surface_id: Name,
@@ -142,6 +145,7 @@ pub struct UpdateComponents {
 
 /// Sets the data at `path`, or all of it without one. `null` deletes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateDataModel {
     pub surface_id: Name,
@@ -152,6 +156,7 @@ pub struct UpdateDataModel {
 
 /// Closes a surface.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct DeleteSurface {
     pub surface_id: Name,
@@ -159,6 +164,7 @@ pub struct DeleteSurface {
 
 /// Asks the other side to run a function. A renderer always names its surface.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct FunctionRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -169,6 +175,7 @@ pub struct FunctionRequest {
 
 /// A function and its arguments.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct FunctionCall {
     #[serde(rename = "@call")]
@@ -190,6 +197,7 @@ pub struct FunctionResponse {
 
 /// How a function ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Value(Value),
@@ -198,6 +206,7 @@ pub enum Outcome {
 
 /// Something that the user did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Action {
     pub name: Name,
@@ -214,6 +223,7 @@ pub struct Action {
 
 /// Something that the renderer could not do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct RendererError {
     pub code: Name,
@@ -228,6 +238,7 @@ pub struct RendererError {
 
 /// Data that the protocol carries and does not read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Metadata {
     #[serde(default)]
     pub extensions: Object,

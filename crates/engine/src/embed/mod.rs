@@ -1,0 +1,52 @@
+//! The engine as other languages use it: JSON text in, serializable values out, and every error a
+//! [`Diagnostic`]. The Python and JavaScript packages only convert to and from this.
+
+#![allow(clippy::result_large_err, reason = "an error here becomes an exception, once")]
+
+mod action;
+mod conversation;
+mod setup;
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+pub use self::conversation::{Conversation, Output, Sent};
+pub use self::setup::{MacroSource, Options, Setup};
+use crate::diagnostic::Code;
+use crate::dialect::{Reader, Reading};
+use crate::{Catalog, Diagnostic, Message};
+
+/// The catalog that `source` names, `basic` or `extended`, or whose JSON Schema it is.
+///
+/// # Errors
+/// When it is neither.
+pub fn catalog(source: &str) -> Result<Arc<Catalog>, Diagnostic> {
+    match source {
+        "basic" => Ok(Catalog::basic()),
+        "extended" => Ok(Catalog::extended()),
+        document => Catalog::from_json(document).map(Arc::new).map_err(|error| {
+            let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
+            Diagnostic::fault(Code::UnknownCatalog, error.to_string(), hint)
+        }),
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Diagnostic> {
+    serde_json::from_str(json).map_err(|error| {
+        Diagnostic::fault(
+            Code::InvalidValue,
+            format!("cannot read {what}: {error}"),
+            "Check how it is given.",
+        )
+    })
+}
+
+/// Messages of any dialect, all of which must be readable.
+fn messages(reader: &mut Reader, text: &str) -> Result<Vec<Message>, Diagnostic> {
+    let Reading { messages, diagnostics } = reader.read_text(text);
+    diagnostics
+        .into_iter()
+        .find(|it| it.severity == crate::diagnostic::Severity::Fault)
+        .map_or(Ok(messages), Err)
+}
