@@ -69,11 +69,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     report.finish(args.strict)
 }
 
-/// Text that starts as JSON and has a message in it is messages. Anything else is a model's reply.
+/// Reads messages if there are any outside a reply's tags, and otherwise a model's reply.
 fn read(text: &str, macros: Macros, format: Format) -> (Vec<Message>, Vec<Diagnostic>) {
-    if text.trim_start().starts_with(['{', '[']) {
+    let like_json = text.trim_start().starts_with(['{', '[']);
+    let tagged = Format::ALL.iter().any(|format| text.contains(&format!("<{}>", format.tag())));
+    if like_json || !tagged {
         let (messages, diagnostics) = crate::messages::read(text);
-        if !messages.is_empty() || !text.contains("<a2ui") {
+        if !messages.is_empty() || like_json && !tagged {
             return (messages, diagnostics);
         }
     }

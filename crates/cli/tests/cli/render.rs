@@ -20,6 +20,13 @@ fn a_reply_and_its_messages_read_the_same() {
 }
 
 #[test]
+fn messages_in_a_fence_still_show() {
+    let screen = weft(&["render"], &format!("```json\n{}```\n", weft(&["compile"], REPLY).out));
+    assert_eq!((screen.code, screen.out.as_str()), (0, "Bill\n€1,234.50\n"));
+    assert!(screen.err.contains("line 1"), "{}", screen.err);
+}
+
+#[test]
 fn the_locale_is_an_option() {
     assert_eq!(weft(&["render", "--locale", "de_DE"], REPLY).out, "Bill\n1.234,50\u{a0}€\n");
     let wrong = weft(&["render", "--locale", "not a tag"], "");
