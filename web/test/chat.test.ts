@@ -1,15 +1,11 @@
 // The playground's chat against the real server, with a scripted model behind it.
 
 import assert from "node:assert/strict";
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { violations } from "./support/axe.ts";
-import { launch, serve, site } from "./support/browser.ts";
+import { launch, site } from "./support/browser.ts";
+import { model } from "./support/model.ts";
+import { folder, serve, stop } from "./support/weft.ts";
 
 const FORM = `Here is **your** form.
 <a2ui>
@@ -22,38 +18,15 @@ go = Button(Text("Save"), "primary", Event("save", {name: $/name}))
 Press Save when done.`;
 const SAVED = `<a2ui>\nsurface("main")\nstatus = Badge("Saved", "success")\n</a2ui>`;
 
-const replies = [FORM, SAVED, `Still here.\n${SAVED.replace("Saved", "Kept")}`];
-const asked: string[] = [];
-const model = await serve(site, {
-  "/v1/chat/completions": async (request, response) => {
-    asked.push(await text(request));
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    const send = (choice: object) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`);
-    for (const content of replies.shift()?.match(/.{1,24}/gs) ?? []) send({ delta: { content } });
-    send({ delta: {}, finish_reason: "stop" });
-    response.end("data: [DONE]\n\n");
-  },
-});
-const MODEL = ["--model", "llamacpp/scripted", "--base-url", `${model.url}/v1`];
+const [browser, scripted, home] = [await launch(), await model(), folder()];
+scripted.replies.push({ text: FORM }, { text: SAVED }, { text: `Still here.\n${SAVED.replace("Saved", "Kept")}` });
+let weft = await serve([], home);
 
-const folder = mkdtempSync(`${tmpdir()}/weft-chat-`);
-let server: ChildProcess | undefined;
-
-async function stopServer() {
-  if (server?.kill("SIGKILL")) await once(server, "exit");
+async function restartWithModel() {
+  await stop(weft.child);
+  weft = await serve(["--port", new URL(weft.url).port, "--catalog", "extended", ...scripted.args], home);
 }
 
-async function startServer(port: string, ...more: string[]): Promise<URL> {
-  await stopServer();
-  const binary = fileURLToPath(new URL("../../target/debug/weft", import.meta.url));
-  const args = ["serve", "--port", port, "--data-dir", folder, "--catalog", "extended", ...more];
-  const started = spawn(binary, args, { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
-  server = started;
-  const [printed] = await once(started.stdout, "data");
-  return new URL(/http\S+/.exec(String(printed))?.[0] ?? "");
-}
-
-const [browser, address] = await Promise.all([launch(), startServer("0")]);
 const page = await browser.newPage({ reducedMotion: "reduce" });
 const posted: string[] = [];
 page.on("request", (request) => posted.push(request.postData() ?? ""));
@@ -61,11 +34,7 @@ page.on("request", (request) => posted.push(request.postData() ?? ""));
 await page.route(/^http:\/\/[^/]+\/(?!api\/)/, (route) =>
   route.fulfill({ path: site + new URL(route.request().url()).pathname.replace(/\/$/, "/index.html") }),
 );
-after(async () => {
-  await Promise.all([browser.close(), stopServer()]);
-  model.close();
-  rmSync(folder, { recursive: true });
-});
+after(() => browser.close());
 
 async function say(words: string) {
   await page.getByRole("textbox", { name: "Message" }).fill(words);
@@ -73,16 +42,16 @@ async function say(words: string) {
 }
 
 test("without a token or a model, the chat says what is missing", async () => {
-  await page.goto(address.origin);
+  await page.goto(weft.url);
   await page.getByText("The chat needs the server's token").waitFor();
-  await page.goto(address.href);
+  await page.goto(weft.printed);
   await page.getByText("Add a model to chat").waitFor();
-  assert.equal(page.url(), `${address.origin}/#chat`);
+  assert.equal(page.url(), `${weft.url}/#chat`);
   assert.deepEqual(await violations(page), []);
 });
 
 test("a reply's screen stands inside its prose, and a press changes it in place", async () => {
-  await startServer(address.port, ...MODEL);
+  await restartWithModel();
   await page.reload();
   await say("A <b>form</b> please");
   await page.getByText("Press Save when done.").waitFor();
@@ -94,7 +63,7 @@ test("a reply's screen stands inside its prose, and a press changes it in place"
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByText("Saved").waitFor();
   assert.equal(await page.locator(".screen").count(), 1);
-  assert.match(asked[1] ?? "", /Kit/);
+  assert.match(JSON.stringify(scripted.heard()), /Kit/);
   assert.doesNotMatch(posted.join(), /hush-hush/);
   await page.emulateMedia({ colorScheme: "dark" });
   await page.locator("html[data-theme=dark]").waitFor();
@@ -107,13 +76,13 @@ test("a reload restores the conversation and what was typed", async () => {
   await page.getByText("Saved").waitFor();
   await page.waitForFunction(`document.querySelector(".screen").getData("main", "/name") === "Kit, later"`);
   assert.equal(await page.getByLabel("PIN").inputValue(), "");
-  assert.equal(asked.length, 2);
+  assert.equal(scripted.requests.length, 2);
 });
 
 test("the stream resumes after a restart, repeats nothing, and brings a changed screen down", async () => {
-  await stopServer();
+  await stop(weft.child);
   await page.getByText("Reconnecting…").waitFor();
-  await startServer(address.port, ...MODEL);
+  await restartWithModel();
   await say("Hello?");
   await page.getByText("Still here.").waitFor();
   assert.deepEqual(await page.locator(".bubble").allTextContents(), ["A <b>form</b> please", "Hello?"]);

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import type { Page } from "playwright-core";
 import { apply, html, start, surface } from "./support/browser.ts";
 import { at, set as setData } from "./support/view.ts";
+import { command } from "./support/weft.ts";
 
 const EXTENDED = "urn:weft-ui:catalog:extended:1";
 const STRICT = {
@@ -164,4 +166,10 @@ test("a link keeps only an allowed address", async () => {
     await set("/url", url);
     assert.equal(await page.locator("a").getAttribute("href"), null);
   }
+});
+
+test("the Outline prompt is within 2,000 tokens", async () => {
+  const { out: prompt } = await command(["prompt", "--catalog", "extended", "--format", "outline"]);
+  assert.match(prompt, /candlestick/);
+  assert.ok(countTokens(prompt) <= 2_000);
 });
