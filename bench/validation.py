@@ -16,14 +16,31 @@ ROOT = Path(__file__).parent.parent
 
 
 def cargo_run(package: str, *arguments: str) -> str:
-    command = ["cargo", "run", "--quiet", "--release", "--package", package, "--", *arguments]
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    command = [
+        "cargo",
+        "run",
+        "--quiet",
+        "--release",
+        "--package",
+        package,
+        "--",
+        *arguments,
+    ]
+    return subprocess.run(
+        command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def sdk_microseconds() -> float:
     """The SDK speaks the draft, whose examples differ from those of 1.0 in three spellings."""
-    folder = Path(os.environ["WEFT_SHARED"], "a2ui/schemas/v1_0/catalogs/basic/examples")
-    spellings = {'"1.0"': '"v1.0"', '"@checks"': '"checks"', '"@accessibility"': '"accessibility"'}
+    folder = Path(
+        os.environ["WEFT_SHARED"], "a2ui/schemas/v1_0/catalogs/basic/examples"
+    )
+    spellings = {
+        '"1.0"': '"v1.0"',
+        '"@checks"': '"checks"',
+        '"@accessibility"': '"accessibility"',
+    }
     payloads = []
     for path in sorted(folder.glob("*.json")):
         text = path.read_text()
@@ -31,7 +48,11 @@ def sdk_microseconds() -> float:
             text = text.replace(final, draft)
         messages = json.loads(text)["messages"]
         # This one replaces components. The SDK allows what that leaves behind only in a later payload.
-        payloads += [messages[:2], *messages[2:]] if path.stem == "incremental-dashboard" else [messages]
+        payloads += (
+            [messages[:2], *messages[2:]]
+            if path.stem == "incremental-dashboard"
+            else [messages]
+        )
     catalogs = [BasicCatalog("v1.0")]
 
     def validate_all() -> None:
@@ -44,8 +65,18 @@ def sdk_microseconds() -> float:
 def main() -> None:
     times = json.loads(cargo_run("weft-ui-conformance")) | {"sdk": sdk_microseconds()}
     rows = [
-        ("Schemas alone", "weft schemas", "jsonschema 0.68 is_valid", "jsonschema is_valid"),
-        ("Schemas alone", "weft schemas", "jsonschema 0.68 iter_errors", "jsonschema iter_errors"),
+        (
+            "Schemas alone",
+            "weft schemas",
+            "jsonschema 0.68 is_valid",
+            "jsonschema is_valid",
+        ),
+        (
+            "Schemas alone",
+            "weft schemas",
+            "jsonschema 0.68 iter_errors",
+            "jsonschema iter_errors",
+        ),
         ("Schemas and surfaces", "weft whole", "Python SDK 0.9.0", "sdk"),
         ("The same, Weft parsing too", "weft text", "Python SDK 0.9.0", "sdk"),
     ]

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from a2ui.core import A2uiError
 from a2ui.core.basic_catalog import BasicCatalog
 from a2ui.utils import validate_payload
 
@@ -17,7 +18,9 @@ SHARED = os.environ.get("WEFT_SHARED")
 @pytest.mark.parametrize("wire", ["v1.0", "0.9.1", "0.9", "0.8"])
 def test_the_sdk_accepts_every_converted_example(wire: str) -> None:
     catalogs = [BasicCatalog(wire)]
-    examples = sorted(Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json"))
+    examples = sorted(
+        Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json")
+    )
     assert len(examples) == 43
     for example in examples:
         converted = subprocess.run(
@@ -29,5 +32,5 @@ def test_the_sdk_accepts_every_converted_example(wire: str) -> None:
         try:
             for payload in [messages[:first], *messages[first:]]:
                 validate_payload(catalogs, payload)
-        except Exception as error:
+        except A2uiError as error:
             pytest.fail(f"{example.name}: {error}")

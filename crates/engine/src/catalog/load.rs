@@ -14,7 +14,7 @@ use crate::{Name, OrderedMap};
 pub enum CatalogError {
     /// The text is not JSON.
     #[error("the catalog is not JSON: {0}")]
-    Json(#[from] serde_json::Error),
+    Json(serde_json::Error),
     /// The document is not a catalog that can be enforced.
     #[error("the catalog cannot be used: {reason} (at #{path})")]
     Invalid {
@@ -23,6 +23,13 @@ pub enum CatalogError {
         /// What is wrong there.
         reason: String,
     },
+}
+
+// Not a `source`: the message has the cause already, and a chain of errors would say it twice.
+impl From<serde_json::Error> for CatalogError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Json(error)
+    }
 }
 
 impl CatalogError {

@@ -211,19 +211,10 @@ impl Surface {
         let Some(parent) = self.tree.nodes.get(&parent).and_then(|node| node.definition.as_ref()) else {
             return Ok(());
         };
-        let (outer, inner) = (&parent.component.kind, &definition.component.kind);
-        let parents = definition.kind().and_then(|kind| kind.allowed_parents.as_ref());
-        let children = parent.kind().and_then(|kind| kind.allowed_children.as_ref());
-        for (code, allowed, name, what) in [
-            (Code::UnallowedParent, parents, outer, "parents"),
-            (Code::UnallowedChild, children, inner, "children"),
-        ] {
-            if let Some(allowed) = allowed.filter(|allowed| !allowed.contains(name)) {
-                let hint = format!("The allowed {what} are: {}.", allowed.join(", "));
-                return refuse(code, format!("a {inner} may not be inside a {outer}"), hint);
-            }
+        match definition.kind().map(|kind| kind.may_be_inside(parent.kind())) {
+            Some(Err(fault)) => refuse(fault.code, fault.message, fault.hint),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 

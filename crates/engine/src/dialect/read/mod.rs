@@ -237,12 +237,10 @@ fn set_theme(create: &mut CreateSurface, theme: Option<Value>) {
     }
 }
 
+type ReadEntry<'a> = dyn FnMut(Name, Fields, &mut Vec<Diagnostic>) -> Result<()> + 'a;
+
 /// Reads each entry of a component list. What `read` reports gets the entry's place and id.
-fn each_entry(
-    entries: Vec<Value>,
-    diagnostics: &mut Vec<Diagnostic>,
-    read: &mut dyn FnMut(Name, Fields, &mut Vec<Diagnostic>) -> Result<()>,
-) {
+fn each_entry(entries: Vec<Value>, diagnostics: &mut Vec<Diagnostic>, read: &mut ReadEntry) {
     if entries.is_empty() {
         diagnostics.push(invalid("`components` is empty", "Send at least one component."));
     }
