@@ -228,7 +228,7 @@ impl Agent {
         AgentBuilder {
             model: None,
             catalogs: Catalogs::default(),
-            format: Format::default(),
+            format: Format::Outline,
             examples: Vec::new(),
             tools: Vec::new(),
             specs: Arc::default(),

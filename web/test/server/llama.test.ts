@@ -32,7 +32,7 @@ root_children_1_child = Text("Order")
 reply = '''<a2ui>
 root = Text("Thank you. Your ${thing} is on its way.")
 </a2ui>'''`;
-const SETTINGS = `temperature = 0\nmax_tokens = 80\nprompt = "prompt.txt"${["tea", "soup", "rice"].map(example).join("")}`;
+const SETTINGS = `format = "express"\ntemperature = 0\nmax_tokens = 80\nprompt = "prompt.txt"${["tea", "soup", "rice"].map(example).join("")}`;
 
 test("a request streams into a screen, a click reaches the model, and the screen changes", { skip }, async (t) => {
   const port = await freePort();

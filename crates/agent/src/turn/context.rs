@@ -151,15 +151,23 @@ pub(super) fn action(action: &Action) -> String {
 pub(super) fn fix(reply: &str, faults: &[Diagnostic], format: Format) -> String {
     let lines: Vec<_> = reply.lines().collect();
     let mut text = "[These parts of your reply could not be shown.]\n".to_owned();
+    // In Outline a line without an id starts a new screen, so a line is replaced by its id or not at all.
+    let by_id = format == Format::Outline;
     for fault in faults.iter().take(FAULTS) {
         if let Some(line) = fault.position.and_then(|at| lines.get((at.line as usize).checked_sub(1)?)) {
-            writeln!(text, "> {}", &line[..line.floor_char_boundary(400)]).ok();
+            let id = fault.component_id.as_ref().filter(|_| by_id && !line.trim_start().starts_with('#'));
+            let id = id.map(|id| format!("#{id} ")).unwrap_or_default();
+            writeln!(text, "> {id}{}", line[..line.floor_char_boundary(400)].trim_start()).ok();
         }
         let surface = fault.surface_id.as_ref().map(|id| format!(" (on {id})")).unwrap_or_default();
         writeln!(text, "{}{surface}. {}", fault.message, fault.hint).ok();
     }
-    let tag = format.tag();
-    text + &format!("[Answer with one <{tag}> block for the same surface that has only the corrected lines.]")
+    let content = match (by_id, faults.iter().all(|fault| fault.component_id.is_some())) {
+        (false, _) => "only the corrected lines",
+        (true, true) => "only the corrected lines, each starting with its #id and followed by its children",
+        (true, false) => "the whole screen again, corrected",
+    };
+    text + &format!("[Answer with one <{}> block for the same surface that has {content}.]", format.tag())
 }
 
 #[cfg(test)]

@@ -22,10 +22,7 @@ async fn a_later_turn_shows_the_screen_once_with_the_users_edits() {
     }
     assert_eq!(flow(&chat.say("Retitle it").await), "");
     let heard = chat.heard();
-    assert!(
-        heard.contains("title = Text(\"Guest\")") && heard.matches("The user set").count() == 1,
-        "{heard}"
-    );
+    assert!(heard.contains("#title \"Guest\"") && heard.matches("The user set").count() == 1, "{heard}");
     assert!(heard.ends_with("[The user set /name to \"Ada\" on main.]\nRetitle it"));
     assert!(chat.screen().contains("Host") && chat.screen().contains("Ada"));
     chat.say("Thanks").await;
@@ -40,8 +37,22 @@ async fn only_faulty_lines_go_back_to_the_model() {
     let mut chat =
         Chat::new(Agent::builder(), [broken, Step::reply("So sorry!\n<a2ui>\nb = Text(\"Two\")\n</a2ui>")]);
     assert_eq!(flow(&chat.say("Count").await), "Here it is. <main>");
-    assert!(chat.heard().contains("> b = Gauge(2)") && !chat.heard().contains("One"), "{}", chat.heard());
+    assert!(chat.heard().contains("b = Gauge(2)") && !chat.heard().contains("One"), "{}", chat.heard());
     assert_eq!(chat.screen().split_whitespace().collect::<Vec<_>>(), ["One", "Two", "Three"]);
+}
+
+#[tokio::test]
+async fn a_faulty_line_of_outline_is_replaced_by_its_id() {
+    let broken = Step::reply("<ui>\nCard\n \"One\"\n Gauge 2\n \"Three\"\n</ui>");
+    let mut chat = Chat::new(Agent::builder(), [broken, Step::reply("<ui>\n#n2 \"Two\"\n</ui>")]);
+    chat.say("Count").await;
+    assert!(chat.heard().contains("> #n2 Gauge 2"), "{}", chat.heard());
+    assert!(
+        chat.screen()
+            .split_whitespace()
+            .filter(|word| word.len() > 2 && word.is_ascii())
+            .eq(["One", "Two", "Three"])
+    );
 }
 
 #[tokio::test]

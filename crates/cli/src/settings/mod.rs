@@ -30,7 +30,7 @@ pub struct AgentArgs {
     #[arg(long, value_name = "on|off", env = "WEFT_THINKING", hide_possible_values = true)]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
     thinking: Option<bool>,
-    /// The language in which the model writes interfaces [default: express]
+    /// The language in which the model writes interfaces [default: outline]
     #[arg(long, value_name = "F", env = "WEFT_FORMAT")]
     pub format: Option<Format>,
     #[command(flatten)]
@@ -43,7 +43,7 @@ impl AgentArgs {
     }
 
     pub fn format(&self, file: &File) -> Format {
-        self.format.or(file.format).unwrap_or_default()
+        self.format.or(file.format).unwrap_or(Format::Outline)
     }
 
     pub fn model(&self, file: &File) -> anyhow::Result<Option<Provider>> {

@@ -8,7 +8,7 @@ use super::lower::{Lowering, Mode};
 use super::scope::{Scope, SlotId};
 use crate::catalog::Callers;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
-pub(super) use crate::format::DEFAULT_SURFACE;
+
 use crate::format::{DELETE_SURFACE, Integrity, Kind, Note, SURFACE, Screen, Statement, Target};
 use crate::protocol::{CreateSurface, DeleteSurface, FunctionRequest, data};
 use crate::{Catalogs, Component, Message, Name, OrderedMap};
@@ -222,27 +222,16 @@ impl Conversation {
 
     fn delete(&mut self, id: &str, at: usize, notes: &mut Vec<Note>) {
         self.flush();
-        if self.remove(id).is_some_and(|scope| scope.outbox.live) {
-            self.events.push(Event::Message(Message::DeleteSurface(DeleteSurface { surface_id: id.into() })));
-        } else {
-            let live: Vec<_> = self
-                .scopes
-                .iter()
-                .filter(|(_, scope)| scope.outbox.live)
-                .take(20)
-                .map(|(id, _)| &**id)
-                .collect();
+        // A renderer ignores the removal of a surface that it does not have, and may have one from before.
+        if !self.remove(id).is_some_and(|scope| scope.outbox.live) {
+            let live = self.scopes.iter().filter(|(_, scope)| scope.outbox.live);
+            let live: Vec<_> = live.take(20).map(|(id, _)| &**id).collect();
             let hint =
                 format!("Live surfaces: {}.", if live.is_empty() { "none".into() } else { live.join(", ") });
-            notes.push((
-                at,
-                Diagnostic::fault(
-                    Code::UnknownSurface,
-                    format!("there is no surface `{}`", excerpt(id)),
-                    hint,
-                ),
-            ));
+            let message = format!("this conversation has no surface `{}`", excerpt(id));
+            notes.push((at, Diagnostic::warning(Code::UnknownSurface, message, hint)));
         }
+        self.events.push(Event::Message(Message::DeleteSurface(DeleteSurface { surface_id: id.into() })));
     }
 
     /// Statements that follow the removal of their own surface start it afresh.

@@ -6,7 +6,7 @@ use super::scope::{DefinitionId, Kept, Scope, SlotId, Variable};
 use crate::catalog::Resolver;
 use crate::format::{Expr, Integrity, Kind, Note, Statement, Target};
 use crate::protocol::{ROOT, data};
-use crate::{Component, Name, limits};
+use crate::{Component, Diagnostic, Name, limits};
 
 /// A draft is made again and again, so it may substitute little.
 const DRAFT_EXPANSION: usize = 64 << 10;
@@ -153,7 +153,7 @@ impl Session<'_> {
         lowering.outcome.inline_numbers = std::mem::take(&mut kept.inline_numbers);
         let mut outcome = match (&statement.target, kept.slot) {
             (Target::Data(path), _) => {
-                let (path, value) = (absolute(path), lowering.data(&statement.value));
+                let (path, value) = (absolute(path), lowering.data_at(path, &statement.value));
                 let mut outcome = lowering.outcome;
                 let wanted =
                     statement.integrity != Integrity::Unfinished || self.may_be_partial(&path, statement);
@@ -173,8 +173,15 @@ impl Session<'_> {
         self.place_all(definition, kept.slot, &mut outcome);
         // What is wrong with a statement that waits for a name is known only once it has it.
         if !outcome.waiting && !outcome.notes.is_empty() {
-            let surface = &self.scope.header.surface_id;
-            self.notes.extend(outcome.notes.into_iter().map(|(at, note)| (at, note.on_surface(surface))));
+            // The statement's own component is the one to write again, whichever part of it failed.
+            let component_id = kept.slot.map(|slot| Name::from(self.scope.id(slot)));
+            let surface_id = Some(self.scope.header.surface_id.clone());
+            let placed = |note| Diagnostic {
+                surface_id: surface_id.clone(),
+                component_id: component_id.clone(),
+                ..note
+            };
+            self.notes.extend(outcome.notes.into_iter().map(|(at, note)| (at, placed(note))));
         }
         let depends =
             outcome.waiting || kept.slot.is_some() && (outcome.has_children || !outcome.used.is_empty());

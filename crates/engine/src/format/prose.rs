@@ -132,8 +132,12 @@ impl Prose {
         }
         let in_code =
             matches!(self.fence, Some(Fence::Held { foreign: true, .. } | Fence::Code { foreign: true }));
-        if format.starts_block(&Line { text, complete, first: !self.spoken, in_code }, input.catalogs)? {
-            return Some(Some(Opening { format, at: self.cursor, tagged: false }));
+        let line = Line { text, complete, first: !self.spoken, in_code };
+        // Outline has a tag of its own, so beside it Express is still recognised.
+        for format in [format].into_iter().chain((format == Format::Outline).then_some(Format::Express)) {
+            if format.starts_block(&line, input.catalogs)? {
+                return Some(Some(Opening { format, at: self.cursor, tagged: false }));
+            }
         }
         self.spoken |= !text.starts_with(['#', '/', '<']);
         self.mid_line = true;

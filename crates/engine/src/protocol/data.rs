@@ -106,7 +106,53 @@ pub fn check(model: &Value, path: &str, value: &Value) -> Result<(), Diagnostic>
             }
         };
     }
+    let skipped = skipped(model, path);
+    if skipped > SMALL_GAP && !has_room_for(skipped, model) {
+        let reason = format!("lists would have over {} items skipped", 2 * limits::INDEX_GAP);
+        return refuse(Code::Limit, reason, "Count items from 0, and keep ids inside the items.");
+    }
     Ok(())
+}
+
+/// A write may always skip this many items.
+const SMALL_GAP: usize = 8;
+
+/// How many list items a write to `path` would skip, each of which is filled with `null`.
+pub fn skipped(model: &Value, path: &str) -> usize {
+    let (mut found, mut skipped) = (model, 0);
+    for segment in segments(path).take(limits::DEPTH) {
+        found = match index(&segment).filter(|_| !found.is_object()) {
+            Some(at) => {
+                skipped += at.saturating_sub(found.as_array().map_or(0, Vec::len)).min(limits::INDEX_GAP);
+                &found[at]
+            }
+            None => &found[segment.as_ref()],
+        };
+    }
+    skipped
+}
+
+/// A few bytes of path can ask for a long list of `null`, so a model may hold only so many of those.
+/// The latest entries are looked at, up to a number of steps; a model too large for that has no room.
+fn has_room_for(skipped: usize, model: &Value) -> bool {
+    let (mut holes, mut pending, mut steps) = (skipped, vec![model], 0);
+    while let Some(value) = pending.pop() {
+        let before = pending.len();
+        match value {
+            Value::Object(fields) => pending.extend(fields.values().take(limits::INDEX_GAP)),
+            Value::Array(items) if items.iter().rev().nth(1).is_some_and(Value::is_null) => {
+                holes += items.len();
+                pending.extend(items.last());
+            }
+            Value::Array(items) => pending.extend(items.iter().rev().take(SMALL_GAP)),
+            _ => {}
+        }
+        steps += pending.len() - before;
+        if holes > 2 * limits::INDEX_GAP || steps >= limits::INDEX_GAP {
+            return false;
+        }
+    }
+    true
 }
 
 fn write(target: &mut Value, keys: &[Cow<str>], value: Value) {
@@ -145,6 +191,14 @@ mod tests {
         set(&mut model, "/new/0/a~1b", json!(2)).unwrap();
         set(&mut model, "/keep", Value::Null).unwrap();
         assert_eq!(model, json!({"items": ["z", "b"], "new": [{"a/b": 2}]}));
+    }
+
+    #[test]
+    fn skipped_items_are_bounded_over_all_writes() {
+        let mut model = json!({});
+        let written = (0..100).filter(|n| set(&mut model, &format!("/list{n}/9000"), json!(1)).is_ok());
+        assert_eq!(written.count(), 2);
+        assert!(set(&mut json!({}), "/a/9000/9000/9000", json!(1)).is_err());
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::index::Index;
+use crate::Name;
 use crate::protocol::data;
-use crate::{Name, limits};
 
 /// What expressions read.
 #[derive(Debug, Clone, Default)]
@@ -20,21 +20,6 @@ impl Model {
     /// Whether a secret is at, above or under `path`.
     pub fn touches_secret(&self, path: &str) -> bool {
         !self.secrets.is_empty() && (self.secrets.covers(path) || self.secrets.within(path).next().is_some())
-    }
-
-    /// How many nulls a write at `path` would put in lists to reach its indexes.
-    pub fn skipped_by(&self, path: &str) -> usize {
-        let (mut found, mut skipped) = (&self.data, 0);
-        for segment in data::segments(path).take(limits::DEPTH) {
-            found = match data::index(&segment).filter(|_| !found.is_object()) {
-                Some(at) => {
-                    skipped += at.saturating_sub(found.as_array().map_or(0, Vec::len)).min(limits::INDEX_GAP);
-                    &found[at]
-                }
-                None => &found[segment.as_ref()],
-            };
-        }
-        skipped
     }
 
     /// `value`, which is or would be at `path`, without the secrets in it.

@@ -193,7 +193,7 @@ impl Surface {
     pub(super) fn write(&mut self, host: &mut Host, path: Name, value: Value) -> bool {
         let replaces_items =
             data::get(&self.model.data, &path).is_some_and(|old| old.is_array() || old.is_object());
-        let skipped = if value.is_null() { 0 } else { self.model.skipped_by(&path) };
+        let skipped = if value.is_null() { 0 } else { data::skipped(&self.model.data, &path) };
         let written = match host.skipped + skipped > limits::SKIPPED_ITEMS {
             true => {
                 let message = format!("writes have skipped over {} list items", limits::SKIPPED_ITEMS);

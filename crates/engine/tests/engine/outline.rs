@@ -75,6 +75,7 @@ fn lines_mean_what_the_prompt_says() {
             "Button \"Go\" variant=primary weight=1 !go()",
             r#"root = Button(Text("Go"), "primary", Event("go"), 1)"#,
         ),
+        ("$l title\n One\n$t", "root = Text($/t)\n$/l = [{title: \"One\"}]"),
         ("Slider 9 $v", "root = Slider(_, _, 9, $/v)"),
         ("DateTimeInput \"Day\" $d enableDate", r#"root = DateTimeInput($/d, true, label="Day")"#),
         (

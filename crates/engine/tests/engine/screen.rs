@@ -76,18 +76,17 @@ impl Screen {
                 self.surfaces.insert(id.into(), Surface { header, components: BTreeMap::new(), data });
             assert!(before.is_none(), "{id} is created twice");
         }
+        if let Message::DeleteSurface(_) = message {
+            return drop(self.surfaces.remove(id));
+        }
         let surface = self.surfaces.get_mut(id).unwrap_or_else(|| panic!("{id} is not live"));
         for component in message.components() {
             assert_eq!(self.catalogs.check_component(surface.header.catalog_id.as_deref(), component), []);
             surface.components.insert(component.id.to_string(), Component::clone(component));
         }
-        match message {
-            Message::UpdateDataModel(update) => {
-                data::set(&mut surface.data, update.path.as_deref().unwrap_or("/"), update.value.clone())
-                    .unwrap();
-            }
-            Message::DeleteSurface(_) => drop(self.surfaces.remove(id)),
-            _ => {}
+        if let Message::UpdateDataModel(update) = message {
+            data::set(&mut surface.data, update.path.as_deref().unwrap_or("/"), update.value.clone())
+                .unwrap();
         }
     }
 

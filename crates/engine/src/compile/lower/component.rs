@@ -127,7 +127,7 @@ impl<'a> Lowering<'a> {
         if let Some((catalog, kind)) = found {
             return self.known_component(id, catalog, kind, items, expr);
         }
-        self.note(expr.at, unknown(Code::UnknownComponent, name, names).on_component(&id));
+        self.note(expr.at, unknown(Code::UnknownComponent, name, names));
         // Its children are no mistake of their own, so they are kept.
         let mut inside = Vec::new();
         for item in items {
@@ -166,7 +166,7 @@ impl<'a> Lowering<'a> {
         let extras: Vec<_> = items.iter().filter_map(|item| Some((item, self.extra(kind, item)?))).collect();
         let own =
             items.iter().filter(|item| extras.iter().take(64).all(|(extra, _)| !std::ptr::eq(*extra, *item)));
-        let (first_note, made) = (self.outcome.notes.len(), self.outcome.components.len());
+        let made = self.outcome.components.len();
         let bound = self.bind(&kind.properties, own)?;
 
         let count = bound.values.iter().flatten().count();
@@ -183,9 +183,7 @@ impl<'a> Lowering<'a> {
         stands = stands
             && (self.resolver.check_declared((catalog, kind), &component).is_empty()
                 || self.mend(&mut component, kind, &bound, call));
-        for (_, note) in &mut self.outcome.notes[first_note..] {
-            note.component_id.get_or_insert_with(|| component.id.clone());
-        }
+
         if !stands {
             return self.skip();
         }

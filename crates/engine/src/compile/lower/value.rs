@@ -10,6 +10,12 @@ use crate::format::{Expr, GROWING_TEXT, Item, Kind, parse_number};
 use crate::protocol::{Object, data, key};
 
 impl Lowering<'_> {
+    /// A value to write at `path`. The list items that the write skips count as expansion.
+    pub fn data_at(&mut self, path: &str, expr: &Expr) -> Lowered<Value> {
+        self.charge(super::VALUE_BYTES * data::skipped(&self.scope.data, path));
+        self.data(expr)
+    }
+
     /// A value for the data model.
     pub fn data(&mut self, expr: &Expr) -> Lowered<Value> {
         self.in_data = true;

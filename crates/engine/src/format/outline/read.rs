@@ -8,6 +8,7 @@ use super::text::{RULES, holes};
 use super::tree::{Row, Tree};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::lexer::{Lexer, Token, run};
+use crate::format::spelling::is_identifier;
 use crate::format::{
     Expr, Input, Integrity, Item, Kind, Opening, Pace, SURFACE, Sniff, Statement, Step, Target, prose,
 };
@@ -52,7 +53,10 @@ pub(in crate::format) fn starts_block(line: &prose::Line, catalogs: &Catalogs) -
         })
     };
     Some(match (word, rest.split_whitespace().next()) {
-        ("", _) => rest.starts_with("\"#") || rest.starts_with('$') && rest.contains(['=', '|']),
+        ("", _) => {
+            rest.starts_with("\"#")
+                || rest.starts_with('$') && rest.contains(['=', '|']) && !rest.contains(" = ")
+        }
         (_, next) => {
             next.is_none_or(|next| next.starts_with(['"', '$', '[']) || next == super::FOR || is_option(next))
         }
@@ -130,7 +134,8 @@ impl Reader {
             || first == b'#' && matches!(bytes.get(start + 1).or(input.ended.then_some(&0))?, b'#' | b' ')
         {
             let span = self.whole_line(input)?;
-            if self.whole(&span, indent, in_table, input) {
+            let has_row = first == b'$' && has_row_under(&span, indent, input)?;
+            if self.whole(&span, indent, in_table, has_row, input) {
                 self.lexer.cursor = span.end;
                 return Some(());
             }
@@ -175,6 +180,7 @@ impl Reader {
         span: &Range<usize>,
         indent: usize,
         in_table: Option<bool>,
+        has_row: bool,
         input: &mut Input,
     ) -> bool {
         let line = &input.text[span.clone()];
@@ -190,7 +196,7 @@ impl Reader {
         }
         if let Some(table) = self.table.as_mut().filter(|_| is_row) {
             self.tree.ready.extend(table.row(span, input));
-        } else if let Some((table, statement)) = Table::begin(input.text, span, indent) {
+        } else if let Some((table, statement)) = Table::begin(input.text, span, indent, has_row) {
             self.table = Some(table);
             self.tree.ready.push_back(statement);
         } else if line.starts_with('#') {
@@ -279,6 +285,23 @@ impl Reader {
         if let Some(id) = id {
             self.tree.define(id, unfinished_text(text, input.catalogs), &span, Integrity::Unfinished);
         }
+    }
+}
+
+/// Whether a line is a path and one word that is no option of text, with a deeper line after it.
+fn has_row_under(span: &Range<usize>, indent: usize, input: &Input) -> Sniff {
+    let is_option = |word: &str| {
+        let properties = input.catalogs.roles().text.map_or(&[][..], |text| &text.component.properties);
+        properties.iter().any(|property| property.shape.options().any(|option| option == word))
+    };
+    let mut words = input.text[span.clone()].split_whitespace().skip(1);
+    if !words.next().is_some_and(|word| is_identifier(word) && !is_option(word)) || words.next().is_some() {
+        return Some(false);
+    }
+    let next = input.text.as_bytes().get(span.end + 1..).unwrap_or_default();
+    match next.iter().take(indent + 1).position(|byte| !b" \t".contains(byte)) {
+        None if next.len() <= indent && !input.ended => None,
+        shallow => Some(shallow.is_none() && next.len() > indent),
     }
 }
 

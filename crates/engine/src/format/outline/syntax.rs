@@ -4,14 +4,14 @@ use super::slots::{Holds, Slots, entry_fields, is_flag};
 use crate::catalog::{Property, Shape};
 use crate::format::Signature;
 
-pub(in crate::format) const SYNTAX: &str = r#"To show an interface, write it between <ui> and </ui>: one component a line, children indented one more space. Short children may follow on the parent's line. Lines at the top, or where one child belongs, stack vertically by themselves. Be brief: omit defaults, empty values and spacing.
+pub(in crate::format) const SYNTAX: &str = r#"To show an interface, write it between <ui> and </ui>: one component a line, children (> below) indented one more space. Put short children on the parent's line; the last container on a line takes the lines under it. Lines stack vertically by themselves, so use Column only inside a Row. Be brief: leave out defaults, alignment, weights, and empty or false initial values.
 - Values fill properties in the order listed, and most are optional; key=value names one. A bare word picks an option or sets a flag. Quote all text.
 - A value alone is a Text: "Markdown, \n for a new line", $path or a function call. "${path}" in a string is live.
-- $a/b binds to data, and $a/b=value also sets it. An unindented $list key|key starts a table, with one unquoted row an indented line.
+- $a/b binds to data, and $a/b=value also sets it. An unindented $list key|key starts a table, with one unquoted row an indented line. Nested data is [list] and {key:value}, also in a cell.
 - `for $list` repeats the lines under it for each item. There $key reads the item, $ is the item, and $/key reads outside it.
-- !name sends an event that already carries all inputs above it and the current item. !name{key:value} adds to it: name obscured inputs there.
+- !name sends an event that already carries all inputs above it and the current item, so do not list those. !name{key:value} adds to it; !name{password} adds an obscured input. A function such as openUrl can stand in place of an event.
 - ?check or ?check(arguments,"message") validates an input.
-- Start a line with #id if you will change it later. Later, `#id ...` replaces that part, `after #id ...` adds, `remove #id` removes, and $path=value changes data; other lines replace the whole screen. `surface name` starts another screen, and `delete name` closes one.
+- Start a line with #id if you will change it later. Later, `#id ...` replaces that part, `after #id ...` adds, `remove #id` removes, and $path=value changes data; other lines replace the whole screen. This screen is main; `surface name` starts another, and `delete name` closes one.
 "#;
 
 pub(in crate::format) fn signature(signature: &Signature) -> String {

@@ -25,9 +25,10 @@ fn set(path: Name, value: Kind, span: &Range<usize>) -> Statement {
 
 impl Table {
     /// The table that a line starts, if it is a header, and the statement that empties its list.
-    pub fn begin(text: &str, span: &Range<usize>, indent: usize) -> Option<(Self, Statement)> {
+    /// A header with one key has no bar, and is told by the row under it.
+    pub fn begin(text: &str, span: &Range<usize>, indent: usize, has_row: bool) -> Option<(Self, Statement)> {
         let (path, header) = text[span.clone()].strip_prefix('$')?.split_once([' ', '\t'])?;
-        if !header.contains('|') || header.contains(['"', '=']) || path.contains(['"', '=']) {
+        if !(header.contains('|') || has_row) || header.contains(['"', '=']) || path.contains(['"', '=']) {
             return None;
         }
         let keys = header.split('|').map(str::trim).filter(|key| !key.is_empty()).map(Name::from).collect();

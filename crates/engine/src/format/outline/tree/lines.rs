@@ -173,9 +173,11 @@ impl Tree {
                 self.placed.insert(child.clone(), repeats);
             }
         }
+        let first_note = input.notes.len();
         let element = self.build(&mut row, input, |builder, terms, named| {
             builder.element(terms, named, in_template, false)
         });
+        input.notes[first_note..].iter_mut().for_each(|(_, note)| note.component_id.clone_from(&id));
         match element {
             // A loop with an id of its own is the content of a stack.
             Some(element @ Element { head: Head::For(_), .. }) if id.is_some() => {
