@@ -28,7 +28,12 @@ print(min(timeit.repeat(lambda: [compiler.compile(reply) for reply in replies], 
 const versus = {};
 const compare = (input, peer, theirs, ours) => {
   const [weftTime, peerTime] = [ours.toMessages, theirs].map((time) => Number(time.toFixed(1)));
-  versus[input] = { "Weft µs": weftTime, peer, "peer µs": peerTime, ratio: Number((theirs / ours.toMessages).toFixed(1)) };
+  versus[input] = {
+    "Weft µs": weftTime,
+    peer,
+    "peer µs": peerTime,
+    ratio: Number((theirs / ours.toMessages).toFixed(1)),
+  };
 };
 
 if (process.env.WEFT_SHARED) {
@@ -43,8 +48,18 @@ for (const kilobytes of [1, 40]) {
   const [whole, chunked] = weft({ replies: [express] }, { replies: [express], chunk: 16 });
   const chunks = chunksOf(text, 16);
   const name = "@openuidev/lang-core 1.1.1";
-  compare(`${kilobytes} KB whole`, name, best(() => peer.whole(text)), whole);
-  compare(`${kilobytes} KB in 16-byte chunks`, name, best(() => peer.chunked(chunks)), chunked);
+  compare(
+    `${kilobytes} KB whole`,
+    name,
+    best(() => peer.whole(text)),
+    whole,
+  );
+  compare(
+    `${kilobytes} KB in 16-byte chunks`,
+    name,
+    best(() => peer.chunked(chunks)),
+    chunked,
+  );
 }
 console.log("Compiling and validating, to values in memory");
 console.table(versus);

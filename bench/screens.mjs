@@ -38,9 +38,7 @@ export async function openui() {
     stdio: "inherit",
   });
   writeFileSync(`${folder}/peer.mjs`, 'export * from "@openuidev/lang-core"; export { z } from "zod";');
-  const { createLibrary, createParser, createStreamingParser, defineComponent, z } = await import(
-    `${folder}/peer.mjs`
-  );
+  const { createLibrary, createParser, createStreamingParser, defineComponent, z } = await import(`${folder}/peer.mjs`);
   const options = (...names) => z.enum(names).optional();
   const props = {
     Text: { text: z.string(), variant: options("caption", "body") },
