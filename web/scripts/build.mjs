@@ -8,6 +8,7 @@ import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import ranks from "gpt-tokenizer/bpeRanks/o200k_base";
+import { buildCanvas } from "./build-canvas.mjs";
 
 process.chdir(`${import.meta.dirname}/..`);
 
@@ -64,6 +65,8 @@ await loaded("edge-light", { plugins: [imports("./compiler_bg.wasm?module")] });
 cpSync("generated/compiler.d.ts", "dist/generated/compiler.d.ts");
 cpSync("../LICENSE", "dist/LICENSE");
 execSync("tsc -p tsconfig.package.json", { stdio: "inherit" });
+
+await buildCanvas({ bundle, common, cssAsText });
 
 // playground/main.ts becomes playground.js, and the style sheets it imports playground.css.
 if (existsSync("playground/main.ts")) {

@@ -179,6 +179,8 @@ pub enum Memo {
     Response(FunctionResponse),
     /// The user asked the running turn to stop.
     Cancel,
+    /// An outside agent has been given the actions up to the event with this number.
+    Taken(u64),
 }
 
 /// One message of the exchange with a model, in no provider's wire.

@@ -40,6 +40,7 @@ pub struct Session {
     pub(crate) requests: HashMap<String, Vec<(Object, u64)>>,
     events: u64,
     latest_turn: u64,
+    taken: u64,
     running: bool,
 }
 
@@ -59,6 +60,7 @@ impl Session {
             requests: HashMap::new(),
             events: 0,
             latest_turn: 0,
+            taken: 0,
             running: false,
         }
     }
@@ -76,6 +78,11 @@ impl Session {
     /// The turn that has begun and not ended, by the number of its opening event. Events count from 1.
     pub fn running(&self) -> Option<u64> {
         self.running.then_some(self.latest_turn)
+    }
+
+    /// The number of the latest action that an outside agent has been given.
+    pub fn taken(&self) -> u64 {
+        self.taken
     }
 
     /// The edits that bring a surface's inputs to `data`, for a renderer that sends its whole data model.
@@ -222,6 +229,7 @@ impl Session {
                 }
             }
             Memo::Cancel => {}
+            Memo::Taken(event) => self.taken = *event,
         }
     }
 

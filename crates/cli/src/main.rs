@@ -6,6 +6,8 @@ mod eval;
 mod input;
 mod macros;
 mod messages;
+mod picture;
+mod remote;
 mod report;
 mod settings;
 mod wire;

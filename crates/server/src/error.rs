@@ -37,6 +37,9 @@ pub enum Error {
     /// The server is full or stopping.
     #[error("{0}")]
     Unavailable(&'static str),
+    /// Chromium is missing, or failed.
+    #[error("no picture could be taken: {0}")]
+    Browser(String),
     /// The store failed.
     #[error("the store failed: {0}")]
     Store(String),
@@ -54,7 +57,7 @@ impl Error {
             Self::TooLarge(_) => "too-large",
             Self::Refused(_) => "refused",
             Self::Rate(_) => "rate",
-            Self::Unavailable(_) | Self::Store(_) => "unavailable",
+            Self::Unavailable(_) | Self::Browser(_) | Self::Store(_) => "unavailable",
         }
     }
 

@@ -16,18 +16,24 @@
 //! ```
 
 mod apps;
+mod camera;
+mod canvas;
 mod conversation;
 mod error;
 mod http;
 mod limits;
+mod mcp;
 mod metrics;
 mod store;
 mod token;
 
 pub use apps::example_apps;
+pub use camera::{Camera, Framing, Medium, Picture, Theme};
+pub use canvas::{MAIN_CANVAS, canvas_app, frame_catalogs};
 pub use conversation::{App, Conversation, Conversations, Entry, Feed, Receipt, Snapshot};
 pub use error::{Error, Result};
 pub use http::{Caller, Options, Server, asset};
 pub use limits::Limits;
+pub use mcp::{CanvasLink, Mcp};
 pub use store::{Appended, Change, Info, Mark, Redis, STORE_VERSION, Sqlite, Store};
 pub use token::{Access, Tokens, stored_token};

@@ -5,11 +5,20 @@ import { type ChatEvent, isPassing, readEvents, request, type Server } from "./a
 
 export { ApiError, type ChatEvent, request, type Server } from "./api.ts";
 
+/** A conversation as it is now: the answer of `GET /api/conversations/{id}`. */
+export interface Screen {
+  lastEvent: number;
+  running: boolean;
+  messages: Record<string, unknown>[];
+}
+
 export interface ChatOptions extends Server {
   /** The conversation. Opening one that has a history restores it. */
   id: string;
   /** The view that draws every surface, or a function that makes a view for each new surface. */
   view: WeftView | ((surfaceId: string) => WeftView);
+  /** Starts from this screen, in place of replaying the history. */
+  from?: Screen;
   /** Every event, in order and once. `live` is false while the history is replayed. */
   onEvent?(event: ChatEvent, live: boolean): void;
   onStatus?(status: "live" | "reconnecting" | "closed"): void;
@@ -41,6 +50,10 @@ export class Chat {
     this.#options = options;
     this.#path = `conversations/${encodeURIComponent(options.id)}`;
     addEventListener("pagehide", () => this.#flush(), { signal: this.#closing.signal });
+    const { lastEvent: id = 0, messages = [], running } = options.from ?? {};
+    this.#lastId = id;
+    for (const message of messages) this.#apply(message);
+    if (!running) this.#settle();
     void this.#follow();
   }
 
@@ -96,8 +109,12 @@ export class Chat {
     if (edit && edit.client !== this.#client) {
       this.#views.get(edit.surfaceId)?.setData(edit.surfaceId, edit.path, edit.value).catch(this.#fail);
     }
-    if (end) for (const view of new Set(this.#views.values())) view.settle().catch(this.#fail);
+    if (end) this.#settle();
     this.#options.onEvent?.(event, this.#live);
+  }
+
+  #settle(): void {
+    for (const view of new Set(this.#views.values())) view.settle().catch(this.#fail);
   }
 
   #apply(message: Record<string, unknown>): void {

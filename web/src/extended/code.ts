@@ -29,10 +29,13 @@ export const Code: Component<{ code: string; language: string }> = {
       update(_, changed) {
         show();
         if (!changed.language || highlight) return;
-        void import("./highlight.ts").then((module) => {
-          highlight = module.highlight;
-          show();
-        });
+        code.ariaBusy = "true";
+        void import("./highlight.ts")
+          .then((module) => {
+            highlight = module.highlight;
+            show();
+          })
+          .finally(() => code.removeAttribute("aria-busy"));
       },
     };
   },

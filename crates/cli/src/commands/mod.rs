@@ -1,11 +1,13 @@
 //! One file a command. Each gives its exit code; an `Err` is a wrong call.
 
 mod ask;
+mod canvas;
 mod compile;
 mod convert;
 mod decompile;
 mod eval;
 mod grammar;
+mod mcp;
 mod prompt;
 mod render;
 pub mod serve;
@@ -38,6 +40,10 @@ pub enum Command {
     Validate(validate::Args),
     /// Show what a user would see of a reply or of messages
     Render(render::Args),
+    /// Draw on a running server's live canvas, look at it, and wait for the user
+    Canvas(canvas::Args),
+    /// Serve the canvas over MCP on standard input and output
+    Mcp(mcp::Args),
 }
 
 impl Command {
@@ -54,6 +60,8 @@ impl Command {
             Self::Convert(args) => convert::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Render(args) => render::run(args),
+            Self::Canvas(args) => canvas::run(args),
+            Self::Mcp(args) => mcp::run(args),
         }
     }
 }

@@ -1,18 +1,21 @@
 //! `weft serve`
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use clap::builder::BoolishValueParser;
 use tokio::net::{TcpListener, TcpSocket};
 use weft_ui_agent::Model;
-use weft_ui_server::{Conversations, Options, Redis, Server, Sqlite, example_apps, stored_token};
+use weft_ui_server::{
+    Conversations, Options, Redis, Server, Sqlite, canvas_app, example_apps, frame_catalogs, stored_token,
+};
 
 use crate::settings::{AgentArgs, File, expand, run_async};
 
-const PORT: u16 = 7878;
+pub const PORT: u16 = 7878;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +37,14 @@ pub struct Args {
     /// A host name to answer to, besides localhost and IP addresses. Repeat it for several
     #[arg(long, value_name = "NAME", env = "WEFT_ALLOW_HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
+    /// Let agents run JavaScript in a sandbox in the viewers of canvases
+    #[arg(long, env = "WEFT_ALLOW_EVAL", value_parser = BoolishValueParser::new())]
+    allow_eval: bool,
+    /// Let canvases hold MCP Apps and web pages, in sandboxed frames
+    #[arg(long, env = "WEFT_ALLOW_APPS", value_parser = BoolishValueParser::new())]
+    allow_apps: bool,
     #[command(flatten)]
-    agent: AgentArgs,
+    pub agent: AgentArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -44,26 +53,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn serve(args: Args) -> anyhow::Result<ExitCode> {
     let file = args.agent.file()?;
-    let host = args.host.or(file.host).unwrap_or(Ipv4Addr::LOCALHOST.into());
-    let address = SocketAddr::new(host, args.port.or(file.port).unwrap_or(PORT));
+    let address = args.address(&file);
     let listener =
         listen(address).with_context(|| format!("cannot listen on {address}; choose another --port"))?;
-    let given =
-        std::env::var("WEFT_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|it| !it.is_empty());
-    let token = match &given {
-        Some(token) => token.clone(),
-        None => {
-            let folder = args.data_dir(&file)?;
-            stored_token(&folder).with_context(|| format!("cannot keep a token in {}", folder.display()))?
-        }
-    };
     // A token that the operator chose is not printed, since output often ends in a log.
-    let fragment = if given.is_none() { format!("#token={token}") } else { String::new() };
-    let options = args.options(&file, token)?;
-    let server = Server::new(args.conversations(&file).await?, options);
+    let fragment =
+        if given_token().is_none() { format!("#token={}", args.token(&file)?) } else { String::new() };
+    let server = args.server(&file).await?;
 
     let mut shown = listener.local_addr()?;
-    if host.is_unspecified() {
+    if address.ip().is_unspecified() {
         shown.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let stop = stop_signal()?;
@@ -76,11 +75,38 @@ async fn serve(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn given_token() -> Option<String> {
+    std::env::var("WEFT_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|it| !it.is_empty())
+}
+
+/// The server's token: `WEFT_TOKEN`, or the one in its data folder.
+pub fn token(chosen: Option<&Path>, file: &File) -> anyhow::Result<String> {
+    if let Some(token) = given_token() {
+        return Ok(token);
+    }
+    let folder = data_dir(chosen, file)?;
+    stored_token(&folder).with_context(|| format!("cannot keep a token in {}", folder.display()))
+}
+
+fn data_dir(chosen: Option<&Path>, file: &File) -> anyhow::Result<PathBuf> {
+    let chosen = chosen.map(Path::to_owned).or(file.data_dir.as_ref().map(|folder| file.path(folder)));
+    let usual = || Some(file.folder.clone().or_else(std::env::home_dir)?.join(".weft"));
+    chosen.or_else(usual).context("there is no home folder; give --data-dir")
+}
+
 impl Args {
-    fn data_dir(&self, file: &File) -> anyhow::Result<PathBuf> {
-        let chosen = self.data_dir.clone().or(file.data_dir.as_ref().map(|folder| file.path(folder)));
-        let usual = || Some(file.folder.clone().or_else(std::env::home_dir)?.join(".weft"));
-        chosen.or_else(usual).context("there is no home folder; give --data-dir")
+    pub fn address(&self, file: &File) -> SocketAddr {
+        let host = self.host.or(file.host).unwrap_or(Ipv4Addr::LOCALHOST.into());
+        SocketAddr::new(host, self.port.or(file.port).unwrap_or(PORT))
+    }
+
+    pub fn token(&self, file: &File) -> anyhow::Result<String> {
+        token(self.data_dir.as_deref(), file)
+    }
+
+    pub async fn server(&self, file: &File) -> anyhow::Result<Server> {
+        let options = self.options(file, self.token(file)?)?;
+        Ok(Server::new(self.conversations(file).await?, options))
     }
 
     fn options(&self, file: &File, token: String) -> anyhow::Result<Options> {
@@ -94,13 +120,20 @@ impl Args {
                 "`{wrong}` is not an origin; write one such as https://app.example or http://localhost:5173"
             );
         }
-        Ok(Options { token, origins, hosts: first(&self.allow_host, &file.allow_hosts) })
+        Ok(Options {
+            token,
+            origins,
+            hosts: first(&self.allow_host, &file.allow_hosts),
+            allow_eval: self.allow_eval,
+        })
     }
 
     async fn conversations(&self, file: &File) -> anyhow::Result<Conversations> {
         let (agent, limits) = (self.agent.agent(file).await?, file.limits.clone());
         let model: Option<Arc<dyn Model>> = agent.model().cloned();
-        let apps = if file.example_apps.unwrap_or(true) { example_apps(model)? } else { Vec::new() };
+        let mut apps = if file.example_apps.unwrap_or(true) { example_apps(model)? } else { Vec::new() };
+        let frames = if self.allow_apps { frame_catalogs()? } else { Vec::new() };
+        apps.push(canvas_app(agent.catalogs().as_slice().iter().cloned().chain(frames))?);
         let own = file.store.as_deref().filter(|_| self.store.is_none()).map(expand).transpose()?;
         Ok(match self.store.clone().or(own).filter(|store| store != "sqlite") {
             Some(url) => {
@@ -109,7 +142,7 @@ impl Args {
                 Conversations::new(agent, apps, store, limits)
             }
             None => {
-                let folder = self.data_dir(file)?;
+                let folder = data_dir(self.data_dir.as_deref(), file)?;
                 let store =
                     Sqlite::open(&folder).with_context(|| format!("cannot use {}", folder.display()))?;
                 Conversations::new(agent, apps, store, limits)
@@ -119,7 +152,7 @@ impl Args {
 }
 
 /// Ready for many streams, and for all of them to connect again at once.
-fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+pub fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     rlimit::increase_nofile_limit(1 << 20)?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
     socket.set_reuseaddr(cfg!(unix))?;
@@ -128,7 +161,7 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
@@ -140,7 +173,7 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

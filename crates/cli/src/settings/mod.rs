@@ -42,6 +42,11 @@ impl AgentArgs {
         File::load(self.config.as_deref())
     }
 
+    /// As [`Self::file`], without looking in the current folder.
+    pub fn named_file(&self) -> anyhow::Result<File> {
+        if self.config.is_some() { self.file() } else { Ok(File::default()) }
+    }
+
     pub fn format(&self, file: &File) -> Format {
         self.format.or(file.format).unwrap_or(Format::Outline)
     }

@@ -1,6 +1,7 @@
 //! One conversation, as a transport uses it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -128,6 +129,21 @@ impl Conversation {
     /// Stops the running turn, on whichever node it is.
     pub async fn cancel(&self) -> Result<()> {
         self.note(|session| session.running().map(|_| Memo::Cancel)).await
+    }
+
+    /// Appends the events that `decide` gives for the current state, and says whether it gave any.
+    pub(crate) async fn append_if(
+        &self,
+        decide: impl Fn(&Session) -> Option<Vec<Event>> + Send + 'static,
+    ) -> Result<bool> {
+        let gave = Arc::new(AtomicBool::new(false));
+        let giving = gave.clone();
+        let decide = move |session: &Session| {
+            let events = decide(session);
+            giving.store(events.is_some(), Ordering::Relaxed);
+            (events.unwrap_or_default(), None)
+        };
+        self.record(decide).await.map(|()| gave.load(Ordering::Relaxed))
     }
 
     async fn note(&self, memo: impl Fn(&Session) -> Option<Memo> + Send + 'static) -> Result<()> {

@@ -11,7 +11,7 @@ use tower_http::compression::CompressionLayer;
 use crate::{Error, Result};
 
 /// Media may come from anywhere, since the renderer loads none from another origin before a click.
-const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self'; \
+pub(super) const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self'; \
     img-src * data: blob:; media-src * data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 #[derive(rust_embed::Embed)]
@@ -22,6 +22,11 @@ struct Assets;
 /// One of the browser's files, such as `weft.js`.
 pub fn asset(name: &str) -> Option<std::borrow::Cow<'static, [u8]>> {
     Assets::get(name).map(|file| file.data)
+}
+
+/// As [`asset`], with its media type.
+pub(crate) fn asset_with_type(name: &str) -> Option<(std::borrow::Cow<'static, [u8]>, String)> {
+    Assets::get(name).map(|file| (file.data, file.metadata.mimetype().into()))
 }
 
 pub(super) fn router() -> Router {

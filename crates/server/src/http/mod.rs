@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+mod canvas;
 mod guard;
 mod reply;
 mod stream;
@@ -22,7 +23,10 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::trace::TraceLayer;
 
 pub use self::assets::asset;
+pub(crate) use self::assets::asset_with_type;
+pub(crate) use self::canvas::origin;
 pub use self::guard::Caller;
+use crate::canvas::Studio;
 use crate::{Conversations, Tokens};
 
 /// Who may reach a server.
@@ -34,12 +38,14 @@ pub struct Options {
     pub origins: Vec<String>,
     /// The names that it answers to besides `localhost` and IP addresses.
     pub hosts: Vec<String>,
+    /// Whether agents may run scripts in the viewers of canvases.
+    pub allow_eval: bool,
 }
 
 impl Options {
     /// Its own pages only, at `localhost` or an IP address.
     pub fn new(token: impl Into<String>) -> Self {
-        Self { token: token.into(), origins: Vec::new(), hosts: Vec::new() }
+        Self { token: token.into(), origins: Vec::new(), hosts: Vec::new(), allow_eval: false }
     }
 }
 
@@ -51,12 +57,18 @@ struct Parts {
     conversations: Conversations,
     tokens: Tokens,
     options: Options,
+    studio: Studio,
 }
 
 impl Server {
     /// Nothing listens until [`Server::serve`].
     pub fn new(conversations: Conversations, options: Options) -> Self {
-        Self(Arc::new(Parts { conversations, tokens: Tokens::new(&options.token), options }))
+        Self(Arc::new(Parts {
+            conversations,
+            tokens: Tokens::new(&options.token),
+            options,
+            studio: Studio::default(),
+        }))
     }
 
     /// What it serves.
@@ -67,6 +79,20 @@ impl Server {
     /// Makes and checks its tokens.
     pub fn tokens(&self) -> &Tokens {
         &self.0.tokens
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    pub(crate) fn studio(&self) -> &Studio {
+        &self.0.studio
+    }
+
+    /// Lets running turns end, and closes every stream and the browser that takes snapshots.
+    pub async fn shut_down(&self) {
+        self.conversations().shut_down().await;
+        self.studio().camera.close().await;
     }
 
     /// Every route, to serve or to nest in an application's router.
@@ -87,6 +113,7 @@ impl Server {
             .route("/metrics", get(api::metrics))
             .route("/api/info", get(api::info))
             .route("/api/conversations", get(api::list).post(api::create))
+            .merge(canvas::routes(self))
             .nest("/api/conversations/{id}", one);
         let header =
             |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
@@ -129,7 +156,7 @@ impl Server {
             axum::serve(listener, self.router()).with_graceful_shutdown(closing.clone().cancelled_owned());
         let stopping = async {
             stop.await;
-            self.conversations().shut_down().await;
+            self.shut_down().await;
             closing.cancel();
             // A client that does not read would keep its connection open for ever.
             tokio::time::sleep(Duration::from_secs(2)).await;

@@ -40,7 +40,9 @@ impl IntoResponse for Error {
             Self::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, None),
             Self::Refused(_) => (StatusCode::UNPROCESSABLE_ENTITY, None),
             Self::Rate(wait) => (StatusCode::TOO_MANY_REQUESTS, retry(wait.as_secs() + 1)),
-            Self::Unavailable(_) | Self::Store(_) => (StatusCode::SERVICE_UNAVAILABLE, retry(1)),
+            Self::Unavailable(_) | Self::Browser(_) | Self::Store(_) => {
+                (StatusCode::SERVICE_UNAVAILABLE, retry(1))
+            }
         };
         (status, headers, Json(json!({"error": self.to_json()}))).into_response()
     }

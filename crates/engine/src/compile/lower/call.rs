@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::value::{binding, object};
 use super::{Lowered, Lowering, Place, names_component};
 use crate::catalog::{
-    Catalog, Function, INDEX_FUNCTION, Property, Shape, default_check_message, event_parameters,
-    index_parameters, unknown,
+    BASIC_ID, Catalog, EXTENDED_ID, Function, INDEX_FUNCTION, Property, Shape, default_check_message,
+    event_parameters, index_parameters, unknown,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{EVENT, Expr, FORMAT_STRING, Item, Kind};
@@ -36,7 +36,9 @@ impl<'a> Lowering<'a> {
         }
         let mut found = self.resolver.catalogs.iter().filter(|_| named.is_none()).filter_map(with);
         let first = found.next()?;
-        if found.next().is_some() {
+        // The extended catalog has the basic one's names, with the same meaning.
+        let built_in = |catalog: &Catalog| [BASIC_ID, EXTENDED_ID].contains(&catalog.id());
+        if found.any(|(other, _)| !built_in(first.0) || !built_in(other)) {
             let message = format!("several catalogs have this name, and {} is used", first.0.id());
             self.note(
                 at,
