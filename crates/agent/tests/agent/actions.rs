@@ -102,7 +102,7 @@ async fn a_handler_changes_the_screen_and_the_model_hears_later() {
     assert!(!chat.log.concat().contains("database") && chat.requests().len() == 1);
     chat.say("How many?").await;
     assert!(
-        chat.heard().contains("One more is in the basket.") && chat.heard().contains("$/count = 2"),
+        chat.heard().contains("One more is in the basket.") && chat.heard().contains("$count=2"),
         "{}",
         chat.heard()
     );

@@ -76,6 +76,10 @@ fn lines_mean_what_the_prompt_says() {
             r#"root = Button(Text("Go"), "primary", Event("go"), 1)"#,
         ),
         ("$l title\n One\n$t", "root = Text($/t)\n$/l = [{title: \"One\"}]"),
+        (
+            "Row formatCurrency($sum=12,\"EUR\")",
+            "root = Row([Text(formatCurrency($/sum, \"EUR\"))])\n$/sum = 12",
+        ),
         ("Slider 9 $v", "root = Slider(_, _, 9, $/v)"),
         ("DateTimeInput \"Day\" $d enableDate", r#"root = DateTimeInput($/d, true, label="Day")"#),
         (
@@ -120,13 +124,13 @@ fn lines_mean_what_the_prompt_says() {
 #[test]
 fn an_event_carries_the_inputs_above_it_but_no_secret_that_it_does_not_name() {
     let screen = outline(
-        "TextField \"A\" $a/name\nTextField \"B\" $b/name\nTextField \"Key\" $key obscured\n\
+        "TextField \"A\" $a/name\nTextField \"B\" $b/name\nTextField \"Key\" $a/key obscured\n\
          #plain Button \"Go\" !go\n#named Button \"In\" !in{key,to:1}\nfor $l\n #row Button \"X\" !drop",
     );
     let context = |id| screen.component(id)["action"]["event"]["context"].clone();
     let (a, b) = (json!({"@path": "/a/name"}), json!({"@path": "/b/name"}));
     assert_eq!(context("plain"), json!({"name": a, "b_name": b}));
-    assert_eq!(context("named"), json!({"name": a, "b_name": b, "key": {"@path": "/key"}, "to": 1}));
+    assert_eq!(context("named"), json!({"name": a, "b_name": b, "key": {"@path": "/a/key"}, "to": 1}));
     assert_eq!(context("row"), json!({"name": a, "b_name": b, "item": {"@path": ""}}));
 }
 

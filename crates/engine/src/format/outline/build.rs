@@ -1,7 +1,7 @@
 //! From a line's terms to its elements, by the shapes in the catalog.
 
 use super::FOR;
-use super::context::{Inputs, expand_shorthand};
+use super::context::Inputs;
 use super::element::{Element, Head};
 use super::line::{Term, TermKind};
 use super::slots::{Holds, Slots, is_flag, takes};
@@ -21,6 +21,8 @@ pub(super) struct Builder<'a, 'i> {
     pub inputs: &'a mut Inputs,
     /// What `$path=value` sets.
     pub data: Vec<(Name, Expr)>,
+    /// The same among calls' arguments.
+    pub initials: Vec<(Name, Expr)>,
     /// Context entries and edited children that the block may still cause.
     pub budget: &'a mut usize,
     pub depth: usize,
@@ -355,18 +357,21 @@ impl<'i> Builder<'_, 'i> {
 
     fn interpret(&mut self, value: &mut Expr, initial: Option<Box<Expr>>, in_template: bool) {
         interpret(value, in_template, self.input);
-        match (&value.kind, initial) {
-            (Kind::Path(path), Some(initial)) if path.starts_with('/') || !in_template => {
-                self.data.push((path.clone(), *initial))
-            }
-            (_, Some(initial)) => {
+        let own = if let Kind::Path(path) = &value.kind {
+            initial.map(|initial| (path.clone(), *initial))
+        } else {
+            None
+        };
+        for (path, initial) in self.initials.drain(..).chain(own) {
+            if path.starts_with('/') || !in_template {
+                self.data.push((path, initial));
+            } else {
                 let message = "a field of each item cannot be set here";
                 self.input.notes.push((
                     initial.at,
                     Diagnostic::warning(Code::DataPath, message, "Give it in the list's rows."),
                 ));
             }
-            _ => {}
         }
     }
 
@@ -383,7 +388,7 @@ impl<'i> Builder<'_, 'i> {
                 .first()
                 .is_none_or(|first| first.key.is_some() || matches!(first.value.kind, Kind::Map(_)));
         if !exact && !is_function {
-            items.iter_mut().for_each(expand_shorthand);
+            items.iter_mut().for_each(|item| self.inputs.expand_shorthand(item, in_template));
         }
         items.iter_mut().for_each(|item| interpret(&mut item.value, in_template, self.input));
         if is_function {

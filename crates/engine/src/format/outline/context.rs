@@ -9,11 +9,14 @@ const ITEM: &str = "item";
 
 /// The paths of a screen's inputs so far, by the key under which each is sent.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Inputs(OrderedMap<Name, Name>);
+pub(super) struct Inputs {
+    sent: OrderedMap<Name, Name>,
+    obscured: OrderedMap<Name, Name>,
+}
 
 impl Inputs {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.sent.len()
     }
 
     /// Takes note of a component. What is typed into an obscured field is sent only when it is named.
@@ -26,10 +29,13 @@ impl Inputs {
             let plain = matches!(&item.value.kind, Kind::Text(option) if !is_secret_option(option) && choice.is_some_and(|choice| choice.shape.options().any(|known| known == option)));
             choice.is_some_and(|choice| choice.shape.options().any(is_secret_option)) && !plain
         };
-        let Some(whole) = path.strip_prefix('/').filter(|_| !items.iter().any(may_hide)) else { return };
-        let last = whole.rsplit('/').next().unwrap_or(whole);
-        let taken = last == ITEM || self.0.get(last).is_some_and(|other| other != path);
-        self.0.insert(
+        let Some(last) = path.strip_prefix('/').and_then(|whole| whole.rsplit('/').next()) else { return };
+        if items.iter().any(may_hide) {
+            self.obscured.insert(last.into(), path.clone());
+            return;
+        }
+        let taken = last == ITEM || self.sent.get(last).is_some_and(|other| other != path);
+        self.sent.insert(
             if taken { path.replace('/', "_").trim_start_matches('_').into() } else { last.into() },
             path.clone(),
         );
@@ -38,7 +44,7 @@ impl Inputs {
     /// The entries of an event's context, but for any whose key or path `more` has.
     pub fn implied(&self, in_template: bool, more: &[Item], at: usize) -> Vec<Item> {
         let item = in_template.then_some((ITEM, ""));
-        let implied = self.0.iter().map(|(key, path)| (key.as_str(), path.as_str())).chain(item);
+        let implied = self.sent.iter().map(|(key, path)| (key.as_str(), path.as_str())).chain(item);
         let unnamed = |(key, path): &(&str, &str)| {
             !more.iter().any(|item| {
                 item.key.as_deref() == Some(key)
@@ -47,12 +53,13 @@ impl Inputs {
         };
         implied.filter(unnamed).map(|(key, path)| Item::named(key, Kind::Path(path.into()).at(at))).collect()
     }
-}
 
-/// `{dish}` and `{$dish}` are `{dish: $dish}`.
-pub(super) fn expand_shorthand(item: &mut Item) {
-    if let (None, Expr { kind: Kind::Text(path) | Kind::Path(path), .. }) = (&item.key, &item.value) {
-        item.key = Some(path.rsplit('/').next().filter(|key| !key.is_empty()).unwrap_or(ITEM).into());
-        item.value.kind = Kind::Path(path.clone());
+    /// `{dish}` is `{dish: $dish}`, or the input whose path ends so.
+    pub fn expand_shorthand(&self, item: &mut Item, in_template: bool) {
+        if let (None, Expr { kind: Kind::Text(path) | Kind::Path(path), .. }) = (&item.key, &item.value) {
+            let known = self.obscured.get(path).or(self.sent.get(path).filter(|_| !in_template));
+            item.key = Some(path.rsplit('/').next().filter(|key| !key.is_empty()).unwrap_or(ITEM).into());
+            item.value.kind = Kind::Path(known.unwrap_or(path).clone());
+        }
     }
 }

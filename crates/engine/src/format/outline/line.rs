@@ -36,6 +36,8 @@ pub(super) enum TermKind {
 pub(super) struct Line {
     pub terms: Vec<Term>,
     pub damaged: bool,
+    /// What `$path=value` sets among a call's arguments, where it stays as `$path`.
+    pub initials: Vec<(Name, Expr)>,
     brackets: Brackets,
     /// A `#`, `!`, `?` or `=` that waits for what it marks.
     mark: Option<(usize, u8)>,
@@ -45,6 +47,8 @@ pub(super) struct Line {
     /// Inside brackets: whether the last token asks for more, so that the line goes on past its end.
     continues: bool,
     after_newline: bool,
+    /// Inside brackets: the path just read, and whether `=` has followed it.
+    path: Option<(Name, bool)>,
 }
 
 impl Line {
@@ -101,6 +105,7 @@ impl Line {
             }
             _ => {}
         }
+        let token = self.unless_initial(at, token)?;
         self.continues =
             matches!(token, Token::Call(_) | Token::Mark(b'(' | b'[' | b'{' | b',' | b':' | b'='));
         self.after_newline = false;
@@ -120,6 +125,28 @@ impl Line {
         if let Fed::Done(value) | Fed::Interrupted { value, .. } = self.brackets.feed(at, token, input) {
             self.value(value, input);
         }
+        None
+    }
+
+    /// Takes the `=value` after a path out of the tokens.
+    fn unless_initial(&mut self, at: usize, token: Token) -> Option<Token> {
+        let (path, value) = match (self.path.take(), token) {
+            (Some((path, false)), Token::Mark(b'=')) => {
+                self.path = Some((path, true));
+                return None;
+            }
+            (Some((path, true)), Token::Text(text)) => (path, Kind::Text(text)),
+            (Some((path, true)), Token::Number(number)) => (path, Kind::Number(number)),
+            (Some((path, true)), Token::Word(word)) if word == "true" || word == "false" => {
+                (path, Kind::word(word))
+            }
+            (Some((_, true)), Token::Path(_)) => return Some(Token::Junk),
+            (_, token) => {
+                self.path = if let Token::Path(path) = &token { Some((path.clone(), false)) } else { None };
+                return Some(token);
+            }
+        };
+        self.initials.push((path, value.at(at)));
         None
     }
 

@@ -234,6 +234,7 @@ impl Reader {
             let integrity =
                 if line.damaged || self.lexer.guessed { Integrity::Damaged } else { Integrity::Whole };
             if !line.terms.is_empty() {
+                self.tree.initials = line.initials;
                 self.tree.line(
                     Row {
                         indent: start - self.margin,

@@ -94,6 +94,7 @@ impl Tree {
             input,
             inputs: &mut self.inputs,
             data: Vec::new(),
+            initials: std::mem::take(&mut self.initials),
             budget: &mut self.budget,
             depth: 0,
             in_label: false,

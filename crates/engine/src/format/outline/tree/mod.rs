@@ -43,6 +43,8 @@ enum Root {
 #[derive(Debug, Clone)]
 pub(super) struct Tree {
     pub ready: VecDeque<Statement>,
+    /// What the next line sets among its calls' arguments.
+    pub initials: Vec<(Name, Expr)>,
     open: Vec<Open>,
     root: Root,
     inputs: Inputs,
@@ -68,8 +70,8 @@ fn statement(target: Target, value: Expr, span: &Range<usize>, integrity: Integr
 
 impl Default for Tree {
     fn default() -> Self {
-        let (ready, open, root, inputs, survey, placed) = Default::default();
-        Self { ready, open, root, inputs, survey, placed, budget: limits::EXPANSION_BYTES / 64 }
+        let (ready, initials, open, root, inputs, survey, placed) = Default::default();
+        Self { ready, initials, open, root, inputs, survey, placed, budget: limits::EXPANSION_BYTES / 64 }
     }
 }
 
