@@ -15,12 +15,17 @@ const ROUNDS = 5;
 
 const binary = ["release", "debug"].map((profile) => `${root}target/${profile}/weft`).find(existsSync);
 const data = mkdtempSync(`${tmpdir()}/weft-bench-`);
-const server = spawn(binary, ["serve", "--port", "0", "--data-dir", data], { cwd: data, env: { PATH: process.env.PATH } });
+const server = spawn(binary, ["serve", "--port", "0", "--data-dir", data], {
+  cwd: data,
+  env: { PATH: process.env.PATH },
+});
 const { origin, hash } = new URL((await once(createInterface(server.stdout), "line"))[0]);
 
 async function call(operation, body) {
   const headers = { authorization: `Bearer ${hash.replace("#token=", "")}` };
-  const answer = await (await fetch(`${origin}/api/canvases/main/${operation}`, { method: "POST", headers, body })).json();
+  const answer = await (
+    await fetch(`${origin}/api/canvases/main/${operation}`, { method: "POST", headers, body })
+  ).json();
   if (answer.error) throw new Error(answer.error.message);
   return answer;
 }
@@ -58,7 +63,11 @@ try {
       theirs.push(await time(() => withPlaywright(messages)));
     }
     const [weft, playwright] = [median(ours), median(theirs)];
-    rows[name] = { "Weft ms": Math.round(weft), "Playwright ms": Math.round(playwright), ratio: +(playwright / weft).toFixed(1) };
+    rows[name] = {
+      "Weft ms": Math.round(weft),
+      "Playwright ms": Math.round(playwright),
+      ratio: +(playwright / weft).toFixed(1),
+    };
   }
   console.table(rows);
 } finally {

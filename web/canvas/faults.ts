@@ -17,6 +17,9 @@ const MOST_FAULTS = 50;
 const WORD = /(?<![\p{L}\d])[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]{2,16}(?![\p{L}\d])/gu;
 const LABELLED = ["TextField", "CheckBox", "Slider", "DateTimeInput", "Switch", "Select", "ChoicePicker"];
 
+/** Measuring what the browser has skipped would make it lay that out, one piece at a time. */
+const SEEN = { opacityProperty: true, visibilityProperty: true, contentVisibilityAuto: true };
+
 const quote = (text: string) => JSON.stringify(text.trim().slice(0, 40));
 const beyond = (inner: DOMRect, outer: DOMRect) => Math.max(inner.right - outer.right, outer.left - inner.left);
 
@@ -35,8 +38,9 @@ export class Inspection {
   run(): Fault[] {
     const children = new Map<Element, [Located, DOMRect][]>();
     for (const at of this.view.find()) {
+      if (!at.element.checkVisibility(SEEN) || !at.element.parentElement) continue;
       const box = at.element.getBoundingClientRect();
-      if (!at.element.checkVisibility() || box.top > this.bottom || !at.element.parentElement) continue;
+      if (box.top > this.bottom) continue;
       this.#checkLabel(at);
       const parent = this.view.locate(at.element.parentElement)?.element ?? this.view;
       this.#checkOverflow(at, box, parent);
@@ -108,10 +112,11 @@ export class Inspection {
 
   #checkText(text: Text): void {
     const element = text.parentElement;
-    if (!text.data.trim() || !element?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return;
+    if (!text.data.trim() || !element?.checkVisibility(SEEN)) return;
+    if (element.getBoundingClientRect().top > this.bottom) return;
     this.#range.selectNodeContents(text);
     const [box, at] = [this.#range.getBoundingClientRect(), this.view.locate(element)];
-    if (!at || box.width === 0 || box.top > this.bottom || element.closest(".unseen")) return;
+    if (!at || box.width === 0 || element.closest(".unseen")) return;
     const around = this.#around(element);
     const lines = this.#range.getClientRects().length;
     this.#checkClipping(at, text, box, around);

@@ -22,7 +22,7 @@ const frame = () => new Promise(requestAnimationFrame);
 export async function draw({ messages, catalogs, framing }: Scene): Promise<number> {
   if (document.readyState !== "complete") await new Promise((loaded) => addEventListener("load", loaded));
   await view.reset();
-  view = h("weft-view", { lang: framing.locale ?? undefined });
+  view = h("weft-view", { lang: framing.locale?.replaceAll("_", "-") });
   Object.assign(view, { catalogs, components: new Frames().components });
   document.documentElement.style.colorScheme = framing.theme;
   document.body.replaceChildren(view);

@@ -10,6 +10,10 @@ const screen = canvas(weft);
 await screen.draw(FORM.replace("</ui>", ' Text $left\n$left="none"\n</ui>'));
 const [other, page] = [await screen.open(browser), await screen.open(browser)];
 const run = (code: string, more = {}) => screen.call("eval", { code, ...more });
+// Started now, since its limit takes as long as the other tests.
+const idle = canvas(weft);
+await idle.open(browser);
+const unanswered = idle.call("eval", { code: "new Promise(() => {})" });
 
 test("the result, the logs, or the error with its line, go back", async () => {
   assert.deepEqual(await run("console.log('a', {b: 1});\n[1 + 1]"), {
@@ -90,9 +94,13 @@ test("there is no DOM, storage or network", async () => {
 });
 
 test("an endless loop and an oversized result are stopped, and the page lives on", async () => {
+  await run("setTimeout(() => { while (true) {} }, 100)");
   const stuck = run("while (true) {}");
   await page.getByLabel("Name").fill("Still here");
-  assert.match((await stuck).error.message, /without a pause/);
+  const { error, errors = [] } = await stuck;
+  assert.match(error.message, /without a pause/);
+  const [late] = errors.length > 0 ? errors : await until(async () => (await run("1")).errors);
+  assert.match(late, /without a pause/);
   assert.match((await run("'x'.repeat(1e6)")).error.message, /is over/);
   assert.equal((await run('weft.get("/name")')).result, "Still here");
 });
@@ -108,4 +116,10 @@ test("reset stops scripts, no message starts one, and one needs a viewer", async
   await page.getByText("After").waitFor();
   assert.equal(await page.locator("iframe").count(), 0);
   assert.match((await canvas(weft).call("eval", { code: "1" })).error.message, /none is open; open http/);
+});
+
+test("a ninth script stops the oldest, and one that gives no result is stopped", async () => {
+  const outcomes = await Promise.all(Array.from({ length: 9 }, () => run("setInterval(() => {}, 1000)")));
+  assert.match(JSON.stringify([outcomes, await run("1")]), /oldest of 8/);
+  assert.match((await unanswered).error.message, /no result in 15 s/);
 });

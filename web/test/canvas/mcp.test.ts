@@ -58,8 +58,14 @@ for (const [name, open] of Object.entries(connections)) {
     const { tools } = await client.listTools();
     assert.match(tools[0].description, /between <ui> and <\/ui>.*\nChart rows/s);
     const pushed = (await call("canvas_push", { content: FORM })).structuredContent;
-    const [waited, page] = [call("canvas_wait"), await order(pushed.url)];
-    assert.deepEqual((await waited).structuredContent.action.context, { name: "Ada" });
+    // A wait that its client has given up must not take the action.
+    const leaving = { timeout: 300 };
+    const given = { name: "canvas_wait", arguments: {} };
+    await assert.rejects(
+      name.startsWith("2026") ? client.callTool(given, leaving) : client.callTool(given, undefined, leaving),
+    );
+    const page = await order(pushed.url);
+    assert.deepEqual((await call("canvas_wait", { seconds: 10 })).structuredContent.action?.context, { name: "Ada" });
     const [picture, rest] = (await call("canvas_snapshot", { width: 400 })).content;
     assert.deepEqual([pngSize(picture.data)[0], JSON.parse(rest.text).faults], [400, []]);
     assert.equal((await call("canvas_eval", { code: 'weft.get("/name")' })).structuredContent.result, "Ada");
