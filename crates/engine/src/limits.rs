@@ -3,6 +3,9 @@
 /// Bytes in one reply or one message.
 pub const REPLY_BYTES: usize = 32 << 20;
 
+/// Blocks in one reply.
+pub const BLOCKS: usize = 1_000;
+
 /// Components in one surface.
 pub const COMPONENTS: usize = 200_000;
 

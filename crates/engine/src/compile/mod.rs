@@ -56,6 +56,7 @@ struct Reply {
     source: Source,
     prose: Prose,
     block: Option<Reader>,
+    blocks: usize,
     pace: Pace,
     locator: Locator,
     notes: Vec<Note>,
@@ -120,7 +121,7 @@ impl Compiler {
         let Self { reply, conversation, catalogs, format } = self;
         reply.source.append(chunk, last, &mut reply.notes);
         reply.ended = last;
-        loop {
+        while reply.blocks <= limits::BLOCKS {
             let text = reply.source.text.as_str();
             let mut input =
                 Input { text, ended: last, catalogs, screen: conversation, notes: &mut reply.notes };
@@ -129,8 +130,18 @@ impl Compiler {
                 if !prose.is_empty() {
                     conversation.events.push(Event::Text(text[prose].to_owned()));
                 }
-                reply.block = opening.as_ref().map(Reader::new);
                 let Some(opening) = opening else { break };
+                reply.blocks += 1;
+                if reply.blocks > limits::BLOCKS {
+                    let message =
+                        format!("the reply has over {} blocks, and the rest is not read", limits::BLOCKS);
+                    reply.notes.push((
+                        opening.at,
+                        Diagnostic::fault(Code::Limit, message, "Put more in each block."),
+                    ));
+                    break;
+                }
+                reply.block = Some(Reader::new(&opening));
                 conversation.block_start = opening.at;
                 continue;
             };

@@ -162,7 +162,11 @@ fn write(target: &mut Value, keys: &[Cow<str>], value: Value) {
     };
     match (&mut *target, index(key)) {
         (Value::Object(fields), _) if rest.is_empty() && value.is_null() => {
-            fields.shift_remove(key.as_ref());
+            // Keeping the order costs the object's size, and no one reads a very large one in order.
+            match fields.len() > 1_000 {
+                true => fields.swap_remove(key.as_ref()),
+                false => fields.shift_remove(key.as_ref()),
+            };
         }
         (Value::Object(fields), _) => write(fields.entry(key.as_ref()).or_insert(Value::Null), rest, value),
         (Value::Array(items), Some(at)) => {

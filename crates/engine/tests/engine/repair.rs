@@ -176,6 +176,8 @@ fn past_a_limit_the_rest_still_shows() {
     }
     let levels = format!("root = {}Text(\"deep\"){}", "Column([".repeat(64), "])".repeat(64));
     assert_eq!(compile(&levels).texts(), ["deep"]);
+    let blocks = compile(&"<a2ui>root = Text(\"A\")</a2ui>".repeat(limits::BLOCKS + 2));
+    assert_eq!(blocks.problems(), [(Severity::Fault, Code::Limit)]);
     let flood = format!("<a2ui>{}", "?\n".repeat(5_000));
     assert_eq!(compile(&flood).diagnostics.len(), limits::DIAGNOSTICS + 1);
 }

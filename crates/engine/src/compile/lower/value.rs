@@ -82,8 +82,8 @@ impl Lowering<'_> {
             let message = format!("`{}` is defined as itself", excerpt(name));
             return self.fault(expr.at, Diagnostic::fault(Code::Cycle, message, "Give it a value."));
         }
-        let variables =
-            self.scope.variables.keys().map(Name::as_str).filter(|_| self.scope.variables.len() <= 1_000);
+        let few = self.scope.variables.len() <= 100;
+        let variables = self.scope.variables.keys().map(Name::as_str).take(if few { usize::MAX } else { 0 });
         if !self.scope.defines(name)
             && let Some(meant) = self.correct(expr.at, Code::MissingName, name, variables)
         {

@@ -395,7 +395,7 @@ impl<'i> Builder<'_, 'i> {
             return Kind::Call(name, items).at(at);
         }
         if !exact {
-            if !self.spend(self.inputs.len() * (1 + items.len()), at) {
+            if !spend(self.budget, self.inputs.len() * (1 + items.len()), at, self.input) {
                 return Kind::Broken.at(at);
             }
             let mut context = self.inputs.implied(in_template, &items, at);
@@ -405,21 +405,21 @@ impl<'i> Builder<'_, 'i> {
         items.insert(0, Item::positional(Kind::Text(name).at(at)));
         Kind::Call(EVENT.into(), items).at(at)
     }
+}
 
-    /// Counts work that a short line causes, and says whether the block can afford it.
-    pub fn spend(&mut self, amount: usize, at: usize) -> bool {
-        let left = self.budget.checked_sub(amount).inspect(|left| *self.budget = *left);
-        if left.is_none() {
-            let message = "this block's events and edits expand too far";
-            self.input.notes.push((
-                at,
-                Diagnostic::fault(
-                    Code::Limit,
-                    message,
-                    "Use !name({key:value}), and replace a parent in place of many edits.",
-                ),
-            ));
-        }
-        left.is_some()
+/// Counts work that a short line causes, and says whether the block can afford it.
+pub(super) fn spend(budget: &mut usize, amount: usize, at: usize, input: &mut Input) -> bool {
+    let left = budget.checked_sub(amount).inspect(|left| *budget = *left);
+    if left.is_none() {
+        let message = "this block's events and edits expand too far";
+        input.notes.push((
+            at,
+            Diagnostic::fault(
+                Code::Limit,
+                message,
+                "Use !name({key:value}), and replace a parent in place of many edits.",
+            ),
+        ));
     }
+    left.is_some()
 }

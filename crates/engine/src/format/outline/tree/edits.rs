@@ -3,6 +3,7 @@
 use super::{Open, Root, Row, Tree};
 use crate::Name;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::format::outline::build::spend;
 use crate::format::outline::edit::{self, Survey};
 use crate::format::outline::element::{Element, Head, stack};
 use crate::format::outline::line::TermKind;
@@ -42,14 +43,12 @@ impl Tree {
             Some(TermKind::Id(id) | TermKind::Word(id)) => id.clone(),
             _ => Name::default(),
         };
-        let size = self.survey.take().map_or(0, |survey| survey.places.len());
-        if !self.build(
-            &mut Row { terms: &mut Vec::new(), id: None, span: row.span.clone(), ..row },
-            input,
-            |builder, _, _| builder.spend(size, row.span.start),
-        ) {
+        // An earlier edit may have changed the screen, so it is surveyed again while the block can afford that.
+        let size = self.survey.as_ref().map_or(0, |survey| survey.places.len());
+        if !spend(&mut self.budget, size, row.span.start, input) {
             return;
         }
+        self.survey = None;
         let fault = |message: String| {
             (
                 row.span.start,
