@@ -52,6 +52,7 @@ pub struct Agent(pub(crate) Arc<AgentBuilder>);
 #[must_use]
 pub struct AgentBuilder {
     pub(crate) model: Option<Arc<dyn Model>>,
+    pub(crate) router: Option<Arc<dyn crate::Router>>,
     pub(crate) catalogs: Catalogs,
     pub(crate) format: Format,
     pub(crate) examples: Vec<Arc<Step>>,
@@ -82,6 +83,11 @@ impl AgentBuilder {
     /// Without a model, a turn answers with how to add one.
     pub fn model(self, model: impl Model + 'static) -> Self {
         Self { model: Some(Arc::new(model)), ..self }
+    }
+
+    /// Offers the user's words to `router` before the model.
+    pub fn router(self, router: impl crate::Router + 'static) -> Self {
+        Self { router: Some(Arc::new(router)), ..self }
     }
 
     /// What its surfaces are made of. The default is the basic catalog.
@@ -227,6 +233,7 @@ impl Agent {
     pub fn builder() -> AgentBuilder {
         AgentBuilder {
             model: None,
+            router: None,
             catalogs: Catalogs::default(),
             format: Format::Outline,
             examples: Vec::new(),
@@ -244,6 +251,11 @@ impl Agent {
             grammar: Grammar::default(),
             briefings: Mutex::default(),
         }
+    }
+
+    /// Its router, if it has one.
+    pub fn router(&self) -> Option<&Arc<dyn crate::Router>> {
+        self.0.router.as_ref()
     }
 
     /// Its model, if it has one.

@@ -22,6 +22,8 @@ pub enum Event {
     Diagnostic(Diagnostic),
     /// A tool's progress.
     Tool(ToolProgress),
+    /// A router made a choice.
+    Decision(Decided),
     /// The user entered a value.
     Edit(Edit),
     /// The turn is over.
@@ -39,6 +41,22 @@ pub struct Opening {
     /// What the user did, without obscured values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
+}
+
+/// One choice of a [`crate::Router`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decided {
+    /// What was asked, or the row that it was asked of.
+    pub question: String,
+    /// What was chosen.
+    pub answer: String,
+    /// How likely that is to be right, when a model chose it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f32>,
+    /// Whether a rule chose it. With no probability and no rule, it is the default.
+    pub rule: bool,
+    /// Whether it was acted on.
+    pub accepted: bool,
 }
 
 /// The state of one tool call.

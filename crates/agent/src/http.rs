@@ -19,7 +19,10 @@ pub fn install_tls() {
 }
 
 /// One pool for the process. It follows no redirect, which would carry keys and secrets elsewhere.
-pub(crate) fn client() -> Result<reqwest::Client, SetupError> {
+///
+/// # Errors
+/// When TLS cannot be set up.
+pub fn client() -> Result<reqwest::Client, SetupError> {
     static CLIENT: LazyLock<Result<reqwest::Client, String>> = LazyLock::new(|| {
         install_tls();
         let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
@@ -29,7 +32,7 @@ pub(crate) fn client() -> Result<reqwest::Client, SetupError> {
 }
 
 /// The innermost error. Outer ones quote the URL, which may hold a key.
-pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 

@@ -23,6 +23,7 @@ mod handler;
 mod http;
 mod model;
 mod renderer;
+mod route;
 mod session;
 mod tool;
 mod turn;
@@ -31,11 +32,12 @@ pub use agent::{Agent, AgentBuilder, Grammar, Placement, SetupError};
 pub use card::Card;
 pub use event::*;
 pub use handler::{ActionCall, Reply};
-pub use http::{Endpoint, install_tls};
+pub use http::{Endpoint, client, install_tls, root_cause};
 pub use model::{
-    Chunk, Completion, Model, ModelError, Provider, ProviderOptions, Request, Scripted, ToolSpec,
+    Chunk, Completion, Model, ModelError, Provider, ProviderOptions, Request, Scripted, ToolSpec, retry_after,
 };
 pub use renderer::Renderer;
+pub use route::{Routed, Router};
 pub use session::Session;
 pub use tool::{McpServer, Show, Tool};
 pub use turn::{Control, Input, Running, Turn, Ui};

@@ -193,7 +193,7 @@ impl Session {
                 self.surfaces.settle();
             }
             Event::Memo(memo) => self.remember(memo),
-            Event::Text(_) | Event::Diagnostic(_) | Event::Tool(_) => {}
+            Event::Text(_) | Event::Diagnostic(_) | Event::Tool(_) | Event::Decision(_) => {}
         }
     }
 

@@ -12,6 +12,12 @@ pub struct Input {
     file: Option<PathBuf>,
 }
 
+impl From<PathBuf> for Input {
+    fn from(file: PathBuf) -> Self {
+        Self { file: Some(file) }
+    }
+}
+
 impl Input {
     pub fn path(&self) -> Option<&Path> {
         self.file.as_deref().filter(|path| *path != Path::new("-"))

@@ -63,7 +63,7 @@ class ChatPage implements Page {
     this.#chat = undefined;
     saved.set("conversation", id);
     const transcript = new Transcript(this.info?.inlineCatalogs ?? []);
-    const model = this.info?.model ?? "No model";
+    const model = this.info?.model ?? (this.info?.decider ? `No model: ${this.info.decider} decides` : "No model");
     this.#transcript = transcript;
     this.#following = true;
     this.#restart.hidden = !id;

@@ -18,6 +18,7 @@ export class Transcript {
   #above = new Map<string, WeftView>();
   #prose: Prose | undefined;
   #problems: HTMLElement | undefined;
+  #decisions: HTMLElement | undefined;
 
   constructor(catalogs: object[]) {
     this.#catalogs = catalogs;
@@ -35,7 +36,7 @@ export class Transcript {
     this.#add(notice(message));
   }
 
-  show({ turn, text, message, tool, diagnostic, end }: ChatEvent): void {
+  show({ turn, text, message, tool, decision, diagnostic, end }: ChatEvent): void {
     if (turn) this.#begin(turn);
     if (text && (this.#prose || text.trim())) {
       const prose = this.#prose ?? new Prose();
@@ -50,12 +51,14 @@ export class Transcript {
       this.#tools.set(tool.id, label);
       setText(label, `${TOOL_STATES[tool.status]} ${tool.name}`);
     }
+    if (decision) this.#addDecision(decision);
     if (diagnostic) this.#addProblem(diagnostic);
     if (end) this.#end(end);
   }
 
   #begin({ text = "", action }: NonNullable<ChatEvent["turn"]>): void {
     this.#problems = undefined;
+    this.#decisions = undefined;
     this.#above = new Map(action ? [] : this.#views);
     this.element.ariaBusy = "true";
     if (action) this.#add(h("p", "aside mine", drawIcon(MousePointerClick), action.userMessage ?? action.name));
@@ -75,6 +78,13 @@ export class Transcript {
     if (this.#problems) this.#add(this.#problems);
     if (error) this.addError(error);
     else if (ENDINGS[status]) this.#add(h("p", "aside", ENDINGS[status]));
+  }
+
+  #addDecision({ question, answer, probability, rule, accepted }: NonNullable<ChatEvent["decision"]>): void {
+    this.#decisions ??= this.#add(h("ul", { class: "decisions", "aria-label": "Decisions" }));
+    const ground = probability === undefined ? (rule ? "rule" : "default") : `${Math.round(probability * 100)}%`;
+    const note = accepted ? ground : `${ground}, not accepted`;
+    this.#decisions.append(h("li", {}, question, " ", h("b", {}, answer), " ", note));
   }
 
   #addProblem({ severity, message, line }: Diagnostic): void {

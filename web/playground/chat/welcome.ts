@@ -12,6 +12,7 @@ export interface App {
 
 export interface Info {
   model: string | null;
+  decider: string | null;
   inlineCatalogs: object[];
   apps: App[];
 }
@@ -22,6 +23,13 @@ const IDEAS = [
   ["Plan a trip", "Plan a weekend in Lisbon, with a packing list"],
   ["Take a quiz", "Quiz me on the solar system, one question at a time"],
 ] as const;
+
+const CHOICES = [
+  ["Choose a form", "Sign up with name, email, date of birth and password"],
+  ["Choose settings", "Settings with dark mode, language, privacy policy and delete account"],
+] as const;
+
+const DECIDING = "Until then a small encoder chooses a screen for each request, with placeholders for its words. ";
 
 const COMMANDS = `weft --model ollama/NAME
 OPENAI_API_KEY=… weft --model openai/NAME
@@ -35,6 +43,7 @@ export function welcome(info: Info | undefined, start: (text: string, app?: stri
     return element;
   };
   const ideas = IDEAS.map(([title, text]) => idea(title, text, () => start(text)));
+  const choices = info?.decider ? CHOICES.map(([title, text]) => idea(title, text, () => start(text), "Decided")) : [];
   const apps = (info?.apps ?? []).map(({ id, title, description, prompt, recorded }) =>
     idea(title, description, () => start(prompt, id), recorded ? "Recorded replies" : "App"),
   );
@@ -43,8 +52,8 @@ export function welcome(info: Info | undefined, start: (text: string, app?: stri
     "welcome",
     h("h2", {}, "Answers you can use"),
     h("p", {}, "A model writes a few lines. Weft draws them as a live screen while they arrive."),
-    h("div", "ideas", ...apps, ...(info?.model ? ideas : tours())),
-    info?.model ? "" : setup(info !== undefined),
+    h("div", "ideas", ...apps, ...(info?.model ? ideas : [...choices, ...tours()])),
+    info?.model ? "" : setup(info),
   );
 }
 
@@ -57,11 +66,11 @@ function tours(): HTMLElement[] {
   ];
 }
 
-function setup(connected: boolean): HTMLElement {
-  const steps = connected
+function setup(info: Info | undefined): HTMLElement {
+  const steps = info
     ? [
         h("h3", {}, "Add a model to chat"),
-        h("p", {}, "Start Weft again with one of these:"),
+        h("p", {}, info.decider ? DECIDING : "", "Start Weft again with one of these:"),
         h("pre", { tabindex: 0 }, COMMANDS),
       ]
     : [

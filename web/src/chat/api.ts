@@ -17,6 +17,7 @@ export interface ChatEvent {
   text?: string;
   message?: Record<string, unknown>;
   diagnostic?: Diagnostic;
+  decision?: { question: string; answer: string; probability?: number; rule: boolean; accepted: boolean };
   tool?: { id: string; name: string; status: "running" | "done" | "failed" | "waiting" };
   edit?: { surfaceId: string; path: string; value: Json; client?: string };
   end?: { status: "done" | "failed" | "cancelled" | "interrupted"; error?: string; usage?: Json };

@@ -11,6 +11,7 @@ use futures::stream::BoxStream;
 use serde_json::Value;
 
 pub use self::provider::{Provider, ProviderOptions};
+pub use self::retry::retry_after;
 pub use self::scripted::Scripted;
 use crate::{Step, ToolCall, Usage};
 

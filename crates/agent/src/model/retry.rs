@@ -80,7 +80,8 @@ fn message(body: &Value) -> String {
     plain(found.unwrap_or(body)).chars().take(400).collect()
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+/// How long a server asks to be left alone.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
     let seconds = |text: &str, unit: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * unit).ok();
     header("retry-after-ms").and_then(|text| seconds(text, 1e-3)).or_else(|| {

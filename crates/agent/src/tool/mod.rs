@@ -12,12 +12,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use weft_ui::Catalogs;
+use weft_ui::protocol::CreateSurface;
 
 pub use self::mcp::McpServer;
 use crate::card::Answer;
 use crate::{Card, Endpoint, Failure, SetupError, ToolSpec, Ui};
 
 type Run = Arc<dyn Fn(Value, Ui) -> BoxFuture<'static, Result<Value, Failure>> + Send + Sync>;
+
+type LayOut = Arc<dyn Fn(Value) -> Result<CreateSurface, Failure> + Send + Sync>;
 
 /// When a tool's card is shown.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
@@ -46,6 +49,7 @@ pub struct Tool {
     pub(crate) spec: ToolSpec,
     pub(crate) run: Run,
     pub(crate) card: Option<(Card, Show)>,
+    pub(crate) lay_out: Option<(LayOut, Show)>,
     pub(crate) hidden: Vec<String>,
     pub(crate) confirmation: Option<Confirmation>,
 }
@@ -104,6 +108,7 @@ impl Tool {
                 async move { run(arguments, ui).await }.boxed()
             }),
             card: None,
+            lay_out: None,
             hidden: Vec::new(),
             confirmation: None,
         }
@@ -117,6 +122,15 @@ impl Tool {
     /// Shows each result on `card`. [`Ui::set`] fills the card in while the tool still runs.
     pub fn card(self, card: Card, show: Show) -> Self {
         Self { card: Some((card, show)), ..self }
+    }
+
+    /// Shows each result on the card that `lay_out` makes of it, for a tool that has no card of its own.
+    pub fn laid_out(
+        self,
+        lay_out: impl Fn(Value) -> Result<CreateSurface, Failure> + Send + Sync + 'static,
+        show: Show,
+    ) -> Self {
+        Self { lay_out: Some((Arc::new(lay_out), show)), ..self }
     }
 
     /// Keeps the part of each result at this JSON Pointer from the model. The card still has it.

@@ -4,6 +4,7 @@ mod context;
 mod converse;
 mod filter;
 mod react;
+mod route;
 mod stage;
 mod tools;
 mod ui;
@@ -209,7 +210,7 @@ impl Turn {
         let mut runner = Runner::new(agent, context, control.clone());
         let work = async move {
             let outcome = match cause {
-                Cause::Text(text) => runner.converse(text).await,
+                Cause::Text(text) => runner.hear(text).await,
                 Cause::Action(click) => runner.react(*click).await,
                 Cause::Script(script) => runner.perform(script).await,
             };

@@ -29,9 +29,13 @@ impl Runner {
             return self.settle(answer, call, action, has_secrets).await;
         }
         let heard = context::action(&public);
-        let said = public.user_message.map(|said| format!("\n{said}")).unwrap_or_default();
+        let said = public.user_message.as_ref().map(|said| format!("\n{said}")).unwrap_or_default();
         let handlers = &self.agent.0.handlers;
         let Some(handler) = handlers.get(&action.name).or(handlers.get("*")).cloned() else {
+            if self.agent.model().is_none() && self.agent.router().is_some() {
+                self.control.stage.lock().say(super::route::receipt(&public.name, &public.context));
+                return Ok(());
+            }
             return self.converse(format!("[{heard}.]{said}")).await;
         };
         let (name, ui) = (action.name.clone(), self.ui(Some(action.surface_id.clone())));

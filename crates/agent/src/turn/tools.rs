@@ -163,6 +163,22 @@ impl Runner {
         }
     }
 
+    /// The tool has run, so a result that cannot be laid out still goes to the model.
+    fn lay_out(&self, tool: &Tool, result: &Value) -> Option<(Name, Show)> {
+        let (lay_out, show) = tool.lay_out.as_ref()?;
+        let made = lay_out(result.clone());
+        let mut surface = made.inspect_err(|error| tracing::warn!(tool = tool.name(), "{error}")).ok()?;
+        let mut floor = self.control.stage.lock();
+        let id = floor.new_card_id();
+        surface.surface_id = id.clone();
+        let about = format!("the card of {}", tool.name());
+        floor.held.push(Held { surface, about, awaits: None, eager: false });
+        if *show != Show::Place {
+            floor.show(&id);
+        }
+        Some((id, *show))
+    }
+
     fn present(&self, tool: &Tool, card: Option<(Name, Show)>, mut result: Value) -> Outcome {
         let card = card.map(|(id, show)| {
             let mut floor = self.control.stage.lock();
@@ -178,6 +194,7 @@ impl Runner {
             }
             (id, show)
         });
+        let card = card.or_else(|| self.lay_out(tool, &result));
         tool.hidden
             .iter()
             .for_each(|pointer| hide(&mut result, &data::segments(pointer).collect::<Vec<_>>()));

@@ -68,6 +68,11 @@ impl Ui {
         self.stage.lock().send(message);
     }
 
+    /// Tells the user of a choice that was made for them.
+    pub fn decided(&self, decided: crate::Decided) {
+        self.stage.lock().emit(Event::Decision(decided));
+    }
+
     /// Adds a diagnostic to the log.
     pub fn report(&self, diagnostic: Diagnostic) {
         self.stage.lock().emit(Event::Diagnostic(diagnostic));

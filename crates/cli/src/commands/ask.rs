@@ -39,7 +39,12 @@ async fn ask(args: Args) -> anyhow::Result<ExitCode> {
     if text.trim().is_empty() {
         bail!("there is nothing to ask");
     }
-    let renderer = agent.renderer(&agent.usual_capabilities(args.wire))?;
+    answer(agent, &text, args.wire, args.strict).await
+}
+
+/// Runs one turn and prints it.
+pub async fn answer(agent: Agent, text: &str, wire: Wire, strict: bool) -> anyhow::Result<ExitCode> {
+    let renderer = agent.renderer(&agent.usual_capabilities(wire))?;
     let input = Input::text(text.trim_start_matches('\u{feff}')).for_renderer(&renderer);
     let mut running = agent.turn(&mut agent.session("ask"), input)?.start();
     let mut output =
@@ -61,7 +66,7 @@ async fn ask(args: Args) -> anyhow::Result<ExitCode> {
         }
         output.report.flush()?;
     }
-    let code = output.report.finish(args.strict)?;
+    let code = output.report.finish(strict)?;
     Ok(if failed { ExitCode::FAILURE } else { code })
 }
 
@@ -102,6 +107,6 @@ impl Output {
 }
 
 /// A model's words must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }

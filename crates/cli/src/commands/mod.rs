@@ -4,6 +4,7 @@ mod ask;
 mod canvas;
 mod compile;
 mod convert;
+mod decide;
 mod decompile;
 mod eval;
 mod grammar;
@@ -22,6 +23,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Run one turn of the agent, and print its A2UI messages
     Ask(ask::Args),
+    /// Choose a screen for a request, or lay data out, with no generating model
+    Decide(decide::Args),
     /// Turn a model's reply into A2UI messages, one a line
     Compile(compile::Args),
     /// Turn A2UI messages into a reply
@@ -50,6 +53,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Serve(args) => serve::run(args),
+            Self::Decide(args) => decide::run(args),
             Self::Ask(args) => ask::run(args),
             Self::Compile(args) => compile::run(args),
             Self::Decompile(args) => decompile::run(args),

@@ -28,6 +28,12 @@ pub struct File {
     pub timeout_seconds: Option<u64>,
     pub retries: Option<u32>,
 
+    pub decider: Option<String>,
+    pub decider_url: Option<String>,
+    pub encoder: Option<PathBuf>,
+    pub screens: Option<PathBuf>,
+    pub writer: Option<String>,
+
     pub format: Option<Format>,
     pub catalogs: Vec<String>,
     pub instructions: String,
@@ -79,6 +85,7 @@ pub struct ToolEntry {
     pub description: String,
     pub parameters: Option<Value>,
     pub card: Option<PathBuf>,
+    pub lay_out: bool,
     pub show: Show,
     pub hide: Vec<String>,
     pub confirm: Option<SwitchOr<String>>,

@@ -1,5 +1,6 @@
 //! An agent from flags, `WEFT_*` variables and `weft.toml`, in that order.
 
+mod decisions;
 mod file;
 mod tools;
 
@@ -35,6 +36,8 @@ pub struct AgentArgs {
     pub format: Option<Format>,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    decisions: decisions::DecisionArgs,
 }
 
 impl AgentArgs {
@@ -52,9 +55,14 @@ impl AgentArgs {
     }
 
     pub fn model(&self, file: &File) -> anyhow::Result<Option<Provider>> {
-        let Some(name) = self.model.as_ref().or(file.model.as_ref()).filter(|name| !name.is_empty()) else {
-            return Ok(None);
-        };
+        self.model_name(file).map(|name| self.provider(name, file)).transpose()
+    }
+
+    fn model_name<'a>(&'a self, file: &'a File) -> Option<&'a String> {
+        self.model.as_ref().or(file.model.as_ref()).filter(|name| !name.is_empty())
+    }
+
+    fn provider(&self, name: &str, file: &File) -> anyhow::Result<Provider> {
         // The file's address is for the file's provider; another's key must not be sent there.
         let provider = |name: &str| name.split('/').next().map(str::to_owned);
         let same_provider = file.model.as_ref().is_none_or(|own| provider(own) == provider(name));
@@ -69,7 +77,7 @@ impl AgentArgs {
             timeout: file.timeout_seconds.map_or(usual.timeout, Duration::from_secs),
             retries: file.retries.unwrap_or(usual.retries),
         };
-        Ok(Some(Provider::new(name, options)?))
+        Ok(Provider::new(name, options)?)
     }
 
     pub fn catalogs(&self, file: &File) -> anyhow::Result<Catalogs> {
@@ -90,7 +98,10 @@ impl AgentArgs {
         let (catalogs, format) = (self.catalogs(file)?, self.format(file));
         let mut agent = tune(Agent::builder().catalogs(catalogs.clone()).format(format), file)?;
         agent = self.model(file)?.into_iter().fold(agent, AgentBuilder::model);
-        agent = tools::load(file, &catalogs, format).await?.into_iter().fold(agent, AgentBuilder::tool);
+        agent = self.router(file)?.into_iter().fold(agent, AgentBuilder::router);
+        for tool in tools::load(file, &catalogs, format).await? {
+            agent = agent.tool(self.laid_out(tool, file)?);
+        }
         for (name, it) in &file.actions {
             agent = agent
                 .webhook(name, endpoint(&it.url, &it.headers).with_context(|| format!("[actions.{name}]"))?);

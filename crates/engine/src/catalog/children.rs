@@ -37,7 +37,7 @@ impl ComponentType {
     }
 
     /// Gives each child that `component` names the id that `rename` makes of its own.
-    pub(crate) fn rename_children(&self, component: &mut Component, rename: &impl Fn(&str) -> Name) {
+    pub fn rename_children(&self, component: &mut Component, rename: &impl Fn(&str) -> Name) {
         for (name, value) in component.properties.iter_mut().filter(|_| self.holds_children) {
             if let Some(property) = self.property(name) {
                 retain(&property.shape, value, &mut |id| {

@@ -29,6 +29,7 @@ pub(super) async fn info(State(server): State<Server>, _: Caller) -> Json<Value>
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
         "model": agent.model().map(|model| model.name()),
+        "decider": agent.router().map(|router| router.name()),
         "format": agent.format(),
         "catalogs": agent.catalogs().iter().map(|catalog| catalog.id()).collect::<Vec<_>>(),
         "inlineCatalogs": own.map(|catalog| catalog.document()).collect::<Vec<_>>(),

@@ -1,0 +1,132 @@
+//! Blocks: a template, and the words that it needs.
+
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+use weft_ui::Catalogs;
+
+use super::sections::{Line, Section};
+use super::{Question, name_of};
+use crate::template::Template;
+use crate::{Error, limits};
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub name: String,
+    pub template: Template,
+    pub fields: Vec<Field>,
+    /// The question that chooses a template for each row of its list.
+    pub rows: Option<usize>,
+    /// Whether, without a writer, its rows are the things that the request lists.
+    pub listable: bool,
+}
+
+/// Something for the writer to write.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    pub brief: String,
+    /// What stands there when nothing is written. What is written takes its type.
+    pub placeholder: Value,
+    /// For a list, the fields of each row.
+    pub cells: Vec<Field>,
+    /// How many lines it takes.
+    pub count: RangeInclusive<usize>,
+}
+
+impl Field {
+    pub fn is_list(&self) -> bool {
+        !self.cells.is_empty()
+    }
+}
+
+impl Block {
+    pub(super) fn read(
+        section: &Section,
+        questions: &[Question],
+        catalogs: &Catalogs,
+    ) -> Result<Self, Error> {
+        let name = name_of(&section.heading, &section.heading.text)?;
+        let [rows, listed] = section.settings(["rows", "from request"])?;
+        let listable =
+            listed.map(|line| line.find("answer", &line.text, ["no", "yes"].into_iter())).transpose()?
+                == Some(1);
+        let mut block = Self {
+            name,
+            template: Template::of(section, catalogs)?,
+            fields: Vec::new(),
+            rows: None,
+            listable,
+        };
+        for row in &section.rows {
+            match &row[..] {
+                [name, brief] => block.add_field(name, &brief.text)?,
+                _ => {
+                    return Err(section
+                        .heading
+                        .error("a table of fields has two columns: the name, and what to write"));
+                }
+            }
+        }
+        if let Some(bare) = block.fields.iter().find(|it| it.placeholder[0].is_object() && !it.is_list()) {
+            return Err(section
+                .heading
+                .error(format!("list what each row has, as in `{}.title`", bare.name)));
+        }
+        if let Some(line) = rows {
+            let index = line.find("question", &line.text, questions.iter().map(|it| it.name.as_str()))?;
+            let lists = block.fields.iter().filter(|field| field.is_list()).count();
+            if !questions[index].is_about_rows() {
+                return Err(line.error(format!("the options of `{}` have no templates", line.text)));
+            }
+            if lists != 1 || !block.template.has_slot() {
+                return Err(
+                    line.error("a block of rows has one list of fields, and one empty list of children")
+                );
+            }
+            block.rows = Some(index);
+        }
+        Ok(block)
+    }
+
+    fn add_field(&mut self, line: &Line, brief: &str) -> Result<(), Error> {
+        let (name, placeholder, siblings) = match line.text.split_once('.') {
+            None => (&line.text[..], self.template.data.get(&line.text).cloned(), &mut self.fields),
+            Some((list, cell)) => {
+                let at = line.find("list", list, self.fields.iter().map(|field| field.name.as_str()))?;
+                let list = &mut self.fields[at];
+                (cell, list.placeholder[0].get(cell).cloned(), &mut list.cells)
+            }
+        };
+        let missing = || line.error(format!("the template must set a placeholder for `{}`", line.text));
+        let placeholder = placeholder.ok_or_else(missing)?;
+        let count = match placeholder[0].is_object() {
+            true => count(brief).ok_or_else(|| {
+                line.error(format!(
+                    "begin with how many rows to write, as in `3 to 6`, and at most {}",
+                    limits::ROWS
+                ))
+            })?,
+            false => 1..=1,
+        };
+        siblings.push(Field {
+            name: name_of(line, name)?,
+            brief: brief.into(),
+            placeholder,
+            cells: Vec::new(),
+            count,
+        });
+        Ok(())
+    }
+
+    /// The list whose rows a question lays out, with that question.
+    pub fn row_list(&self) -> Option<(&Field, usize)> {
+        self.fields.iter().find(|field| field.is_list()).zip(self.rows)
+    }
+}
+
+fn count(brief: &str) -> Option<RangeInclusive<usize>> {
+    let (least, rest) = brief.split_once(" to ")?;
+    let (least, most) = (least.parse().ok()?, rest.split(' ').next()?.parse().ok()?);
+    (1 <= least && least <= most && most <= limits::ROWS).then_some(least..=most)
+}
