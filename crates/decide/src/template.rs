@@ -28,6 +28,8 @@ pub(crate) struct Fill<'a> {
     pub moves: &'a [(&'a str, &'a str)],
     /// Each path is replaced by a value.
     pub values: &'a [(&'a str, Value)],
+    /// Relative paths are read from the top.
+    pub anchored: bool,
 }
 
 impl Template {
@@ -57,11 +59,26 @@ impl Template {
             slot: None,
         };
         template.slot = template.find_slot();
+        template.anchor();
         Ok(template)
     }
 
     fn kind(&self, component: &Component) -> Option<&weft_ui::catalog::ComponentType> {
         Some(self.catalogs.resolver(self.catalog_id.as_deref()).component(component).ok()?.1)
+    }
+
+    /// Outside a repeat `name` means `/name`. Spelling it so lets a copy move it.
+    fn anchor(&mut self) {
+        let (mut components, mut wanted) = (std::mem::take(&mut self.components), vec![ROOT.to_owned()]);
+        while let Some(id) = wanted.pop() {
+            let Some(component) = components.iter_mut().find(|component| component.id == id) else { continue };
+            let fill = Fill { anchored: true, ..Fill::default() };
+            component.properties.iter_mut().for_each(|(_, value)| fill.rebind(value));
+            if let Some(kind) = self.kind(component) {
+                kind.each_child(component, |child| wanted.extend(child.repeat.is_none().then(|| child.id.into())));
+            }
+        }
+        self.components = components;
     }
 
     fn find_slot(&self) -> Option<(usize, Name)> {
@@ -151,6 +168,10 @@ impl Fill<'_> {
 
     /// `text` begins with a path, which may end in `}`.
     fn moved(&self, text: &str) -> String {
+        let is_path = |path: &str| path.chars().all(|c| c.is_alphanumeric() || "_-/~".contains(c));
+        if self.anchored && text.starts_with(char::is_alphabetic) && text.split('}').next().is_some_and(is_path) {
+            return format!("/{text}");
+        }
         let moved = self.moves.iter().find_map(|(from, to)| {
             let rest = text.strip_prefix(from)?;
             (rest.starts_with('/') || !from.is_empty() && (rest.is_empty() || rest.starts_with('}')))
@@ -163,6 +184,9 @@ impl Fill<'_> {
         let mut pieces = text.split("${");
         let start = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(start, |text, piece| {
+            if text.ends_with('\\') {
+                return format!("{text}${{{piece}");
+            }
             let literal = self.values.iter().find_map(|(path, value)| {
                 let rest = piece.strip_prefix(path)?.strip_prefix('}')?;
                 Some(crate::text::literal(value.as_str()?) + rest)

@@ -17,7 +17,7 @@ async fn the_encoder_keeps_its_accuracy_on_the_development_set() {
     }
     let screens = screens(Weights::English);
     let examples =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/decide/development.md"));
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/decisions/development.md"));
     let scores = screens.score(&examples.unwrap()).await.unwrap();
     let at_least = |percent, part: usize, whole: usize| assert!(part * 100 >= whole * percent, "{scores:#?}");
     at_least(90, scores[0].right, scores[0].examples);

@@ -36,10 +36,7 @@ async fn the_tree_comes_first_and_the_words_follow() {
     let all = serde_json::to_string(&messages).unwrap();
     assert!(all.contains(r#"{"label":"Sounds","value":true}"#), "{all}");
     assert!(all.contains("Modal"), "a destructive row asks first, whatever the decider says");
-    assert_eq!(
-        all.matches(r#""path":"/settings""#).count() - all.matches(r#""@path":"/settings""#).count(),
-        1
-    );
+    assert_eq!(all.matches(r#""path":"/settings""#).count(), 1, "a later row must not undo what was typed");
 }
 
 #[tokio::test]
