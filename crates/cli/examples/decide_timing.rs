@@ -29,7 +29,10 @@ fn main() -> anyhow::Result<()> {
         let start = Instant::now();
         let events = Compiler::new(catalogs.clone(), Format::Express).compile(&express);
         std::hint::black_box(serde_json::to_string(&events)?);
-        println!("{}", json!({"decided": decided, "template": start.elapsed().as_secs_f64(), "express": express}));
+        println!(
+            "{}",
+            json!({"decided": decided, "template": start.elapsed().as_secs_f64(), "express": express})
+        );
     }
     Ok(())
 }

@@ -189,7 +189,12 @@ impl<'g> Layout<'g> {
         let moves = if entry.shape == "cards" { &moves[..] } else { &moves[..1] };
         self.place(
             entry.shape,
-            Fill { children: &children, moves, values: &[("/label", entry.label.as_str().into())], anchored: false },
+            Fill {
+                children: &children,
+                moves,
+                values: &[("/label", entry.label.as_str().into())],
+                anchored: false,
+            },
         )
     }
 }

@@ -71,11 +71,15 @@ impl Template {
     fn anchor(&mut self) {
         let (mut components, mut wanted) = (std::mem::take(&mut self.components), vec![ROOT.to_owned()]);
         while let Some(id) = wanted.pop() {
-            let Some(component) = components.iter_mut().find(|component| component.id == id) else { continue };
+            let Some(component) = components.iter_mut().find(|component| component.id == id) else {
+                continue;
+            };
             let fill = Fill { anchored: true, ..Fill::default() };
             component.properties.iter_mut().for_each(|(_, value)| fill.rebind(value));
             if let Some(kind) = self.kind(component) {
-                kind.each_child(component, |child| wanted.extend(child.repeat.is_none().then(|| child.id.into())));
+                kind.each_child(component, |child| {
+                    wanted.extend(child.repeat.is_none().then(|| child.id.into()))
+                });
             }
         }
         self.components = components;
@@ -169,7 +173,10 @@ impl Fill<'_> {
     /// `text` begins with a path, which may end in `}`.
     fn moved(&self, text: &str) -> String {
         let is_path = |path: &str| path.chars().all(|c| c.is_alphanumeric() || "_-/~".contains(c));
-        if self.anchored && text.starts_with(char::is_alphabetic) && text.split('}').next().is_some_and(is_path) {
+        if self.anchored
+            && text.starts_with(char::is_alphabetic)
+            && text.split('}').next().is_some_and(is_path)
+        {
             return format!("/{text}");
         }
         let moved = self.moves.iter().find_map(|(from, to)| {

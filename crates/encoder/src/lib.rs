@@ -4,6 +4,7 @@
 
 mod bert;
 mod head;
+mod likeness;
 
 use std::path::Path;
 
@@ -15,8 +16,8 @@ pub use self::head::Head;
 /// The files of a model's folder.
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
-/// How many views of a text a vector holds, one after the other.
-pub const VIEWS: usize = 6;
+/// How many views of a text an embedding holds.
+const VIEWS: usize = 6;
 
 /// Tokens of a text that are read.
 const TOKENS: usize = 256;
@@ -28,6 +29,17 @@ const BATCH: usize = 32;
 const ONE_LANGUAGE: usize = 100_000;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// What an encoder makes of a text.
+#[derive(Debug, Clone, Default)]
+pub struct Embedding {
+    /// Several views of it, one after the other. The last is the model's usual embedding, before normalising.
+    ///
+    /// That one alone is mostly about the topic. What is asked for shows more in the earlier layers, in
+    /// single words and in the first word, so the other views keep those.
+    pub views: Vec<f32>,
+    tokens: Vec<u32>,
+}
 
 /// A BERT model with its tokenizer.
 pub struct Encoder {
@@ -59,19 +71,16 @@ impl Encoder {
         self.bert.config.vocab_size > ONE_LANGUAGE
     }
 
-    /// One vector a text, of [`VIEWS`] parts. The last is the model's usual embedding, before normalising.
-    ///
-    /// That one alone is mostly about the topic. What is asked for shows more in the earlier layers, in
-    /// single words and in the first word, so the other views keep those.
+    /// Reads each text.
     ///
     /// # Errors
     /// When the tokenizer does not belong to the model.
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>> {
         let (width, layers) = (self.bert.config.hidden_size, self.bert.config.num_hidden_layers);
         let (early, late) = (layers / 3, layers * 2 / 3);
         let views: [(usize, Pool); VIEWS] =
             [(0, mean), (early, mean), (late, mean), (late, max), (late, first_word), (layers, mean)];
-        let mut vectors = vec![Vec::with_capacity(width * VIEWS); texts.len()];
+        let mut vectors = vec![Embedding::default(); texts.len()];
         for (texts, vectors) in texts.chunks(BATCH).zip(vectors.chunks_mut(BATCH)) {
             let tokenize = |text: &&str| Ok(self.tokenizer.encode_fast(*text, true)?.get_ids().to_vec());
             let texts = texts.iter().map(tokenize).collect::<Result<Vec<_>>>()?;
@@ -80,10 +89,11 @@ impl Encoder {
                     let tokens;
                     (tokens, state) = state.split_at(ids.len() * width);
                     for (_, pool) in views.iter().filter(|(at, _)| *at == layer) {
-                        vector.extend(pool(tokens, width));
+                        vector.views.extend(pool(tokens, width));
                     }
                 }
             })?;
+            vectors.iter_mut().zip(texts).for_each(|(vector, ids)| vector.tokens = ids);
         }
         Ok(vectors)
     }

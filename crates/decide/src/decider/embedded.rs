@@ -1,22 +1,24 @@
 //! The decider that needs no key: a small encoder, with a head for each question fitted from its examples.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 use weft_ui_agent::Failure;
-use weft_ui_encoder::{Encoder, FILES, Head};
+use weft_ui_encoder::{Embedding, Encoder, FILES, Head};
 
 use super::weights::progress;
 use super::{Ask, Decider, Weights};
-use crate::{ARCHETYPE, Error, Grammar, Question};
+use crate::{ARCHETYPE, Error, Grammar, Question, Reading};
 
 /// Model-written requests in other languages, from which an English encoder learns what it cannot read.
 const FOREIGN: &str = include_str!("foreign.txt");
+
+/// The head that tells English from those. No question can have this name.
+const LANGUAGE: &str = "@language";
 
 /// English examples that are set against those.
 const NATIVE: usize = 400;
@@ -40,15 +42,8 @@ pub struct Embedded {
 
 struct Fitted {
     encoder: Encoder,
-    heads: Heads,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Heads {
-    /// Each with the options that it tells apart.
-    questions: HashMap<String, (Head, Vec<usize>)>,
-    /// English, then not.
-    language: Option<Head>,
+    /// By question, and one under [`LANGUAGE`].
+    heads: BTreeMap<String, Head>,
 }
 
 impl Embedded {
@@ -58,12 +53,6 @@ impl Embedded {
             std::env::var_os("WEFT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let cache = chosen.unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("weft"));
         Self { grammar, weights, cache, ready: Arc::default() }
-    }
-
-    /// Keeps its files in `cache`.
-    #[must_use]
-    pub fn cached_in(self, cache: PathBuf) -> Self {
-        Self { cache, ..self }
     }
 
     /// The work is a task of its own, so that a turn that is stopped does not throw a download away.
@@ -144,77 +133,67 @@ impl Fitted {
     fn load(grammar: &Grammar, folder: &Path, cache: &Path) -> Result<Self, Failure> {
         let encoder = Encoder::load(folder)?;
         let file = heads_file(grammar, folder, cache)?;
-        if let Some(heads) = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(heads) = std::fs::read(&file).ok().and_then(|bytes| Head::restore(&bytes)) {
             return Ok(Self { encoder, heads });
         }
-        let heads = Heads::fit(grammar, &encoder)?;
+        let heads = fit(grammar, &encoder)?;
         // A cache that cannot be written, or is left half written, only costs another fit.
-        let bytes = serde_json::to_vec(&heads)?;
-        std::fs::create_dir_all(cache.join("heads")).and_then(|()| std::fs::write(file, bytes)).ok();
+        std::fs::create_dir_all(cache.join("heads"))
+            .and_then(|()| std::fs::write(file, Head::save(&heads)))
+            .ok();
         Ok(Self { encoder, heads })
     }
 
-    fn reads(&self, request: &str, vector: &[f32]) -> bool {
-        let Some(language) = &self.heads.language else { return true };
+    fn reads(&self, request: &str, embedding: &Embedding) -> bool {
+        let Some(language) = self.heads.get(LANGUAGE) else { return true };
         let letters = request.chars().filter(|c| c.is_alphabetic());
         let past_latin = letters.clone().filter(|c| *c > '\u{24f}').count();
-        past_latin * 4 <= letters.count() && language.classify(vector)[0] >= 0.5
+        past_latin * 4 <= letters.count() && language.classify(embedding)[0] >= 0.5
     }
 
-    fn odds(&self, question: &Question, vector: &[f32]) -> Vec<f32> {
-        let Some((head, options)) = self.heads.questions.get(&question.name) else { return Vec::new() };
-        let mut odds = vec![0.0; question.options.len()];
-        for (option, probability) in options.iter().zip(head.classify(vector)) {
-            odds.get_mut(*option).into_iter().for_each(|slot| *slot = probability);
-        }
-        odds
+    fn odds(&self, question: &Question, embedding: &Embedding) -> Vec<f32> {
+        let Some(head) = self.heads.get(&question.name) else { return Vec::new() };
+        let mut odds = head.classify(embedding).into_iter();
+        let next = |option: &Reading| if option.given.is_none() { odds.next().unwrap_or(0.0) } else { 0.0 };
+        question.options.iter().map(next).collect()
     }
 }
 
-impl Heads {
-    fn fit(grammar: &Grammar, encoder: &Encoder) -> Result<Self, Failure> {
-        if let Some(thin) = grammar.questions[0].options.iter().find(|option| option.examples.len() < FEWEST)
-        {
-            return Err(format!(
-                "it learns from examples, and the archetype `{}` has fewer than {FEWEST}",
-                thin.name
-            )
-            .into());
-        }
-        let foreign: Vec<_> = FOREIGN.lines().filter(|_| !encoder.is_multilingual()).collect();
-        let texts: Vec<_> =
-            grammar.questions.iter().flat_map(examples).chain(foreign.iter().copied()).collect();
-        let bar = progress("Fitting the encoder to the grammar".into(), texts.len() as u64);
-        let mut vectors = HashMap::new();
-        for texts in texts.chunks(STEP) {
-            vectors.extend(texts.iter().copied().zip(encoder.embed(texts)?));
-            bar.inc(texts.len() as u64);
-        }
-        let fit = |classes: &[Vec<&str>]| {
-            let labelled = classes
-                .iter()
-                .enumerate()
-                .flat_map(|(class, texts)| texts.iter().map(move |text| (*text, class)));
-            Head::fit(
-                &labelled.map(|(text, class)| (&vectors[text][..], class)).collect::<Vec<_>>(),
-                classes.len(),
-            )
-        };
-        let mut questions = HashMap::new();
-        for question in &grammar.questions {
-            let open = question.options.iter().enumerate().filter(|(_, option)| option.given.is_none());
-            let (options, classes): (Vec<_>, Vec<Vec<_>>) =
-                open.map(|(at, option)| (at, option.examples.iter().map(String::as_str).collect())).unzip();
-            let head = (classes.len() > 1 && classes.iter().all(|texts| texts.len() >= FEWEST))
-                .then(|| fit(&classes));
-            if let Some(head) = head.filter(|head| head.accuracy >= TRUSTED || question.name == ARCHETYPE) {
-                questions.insert(question.name.clone(), (head, options));
-            }
-        }
-        let native: Vec<_> = examples(&grammar.questions[0]).collect();
-        let native = native.iter().copied().step_by(native.len().div_ceil(NATIVE)).collect();
-        Ok(Self { questions, language: (!foreign.is_empty()).then(|| fit(&[native, foreign])) })
+fn fit(grammar: &Grammar, encoder: &Encoder) -> Result<BTreeMap<String, Head>, Failure> {
+    if let Some(thin) = grammar.questions[0].options.iter().find(|option| option.examples.len() < FEWEST) {
+        let name = &thin.name;
+        return Err(
+            format!("it learns from examples, and the archetype `{name}` has fewer than {FEWEST}").into()
+        );
     }
+    let foreign: Vec<_> = FOREIGN.lines().filter(|_| !encoder.is_multilingual()).collect();
+    let texts: Vec<_> = grammar.questions.iter().flat_map(examples).chain(foreign.iter().copied()).collect();
+    let bar = progress("Fitting the encoder to the grammar".into(), texts.len() as u64);
+    let mut embeddings = HashMap::new();
+    for texts in texts.chunks(STEP) {
+        embeddings.extend(texts.iter().copied().zip(encoder.embed(texts)?));
+        bar.inc(texts.len() as u64);
+    }
+    let head = |classes: &[Vec<&str>]| {
+        let mut labelled = Vec::new();
+        for (class, texts) in classes.iter().enumerate() {
+            labelled.extend(texts.iter().map(|text| (&embeddings[text], class)));
+        }
+        let enough = classes.len() > 1 && classes.iter().all(|texts| texts.len() >= FEWEST);
+        enough.then(|| Head::fit(&labelled, classes.len()))
+    };
+    let mut heads = BTreeMap::new();
+    for question in &grammar.questions {
+        let open = question.options.iter().filter(|option| option.given.is_none());
+        let classes: Vec<_> =
+            open.map(|option| option.examples.iter().map(String::as_str).collect()).collect();
+        let trusted = head(&classes).filter(|head| head.accuracy >= TRUSTED || question.name == ARCHETYPE);
+        heads.extend(trusted.map(|head| (question.name.clone(), head)));
+    }
+    let native: Vec<_> = examples(&grammar.questions[0]).collect();
+    let native = native.iter().copied().step_by(native.len().div_ceil(NATIVE)).collect();
+    heads.extend(head(&[native, foreign]).map(|head| (LANGUAGE.into(), head)));
+    Ok(heads)
 }
 
 fn examples(question: &Question) -> impl Iterator<Item = &str> {
@@ -235,5 +214,5 @@ fn heads_file(grammar: &Grammar, folder: &Path, cache: &Path) -> std::io::Result
             .iter()
             .for_each(|option| (&question.name, &option.given, &option.examples).hash(&mut hasher));
     }
-    Ok(cache.join("heads").join(format!("{:016x}.json", hasher.finish())))
+    Ok(cache.join("heads").join(format!("{:016x}", hasher.finish())))
 }
