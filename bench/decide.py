@@ -44,7 +44,9 @@ def tool(name: str) -> str:
 
 
 def post(url: str, body: object) -> Any:
-    request = urllib.request.Request(url, json.dumps(body).encode(), {"content-type": "application/json"})
+    request = urllib.request.Request(
+        url, json.dumps(body).encode(), {"content-type": "application/json"}
+    )
     with urllib.request.urlopen(request) as response:
         return json.load(response)
 
@@ -53,12 +55,25 @@ def post(url: str, body: object) -> Any:
 def llama() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [f"{tool('llama')}/llama-server", "-m", tool("model"), "--port", str(port), "-np", "1", "-t", "1"]
+    command = [
+        f"{tool('llama')}/llama-server",
+        "-m",
+        tool("model"),
+        "--port",
+        str(port),
+        "-np",
+        "1",
+        "-t",
+        "1",
+    ]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None:
                 try:
-                    post(f"http://127.0.0.1:{port}/completion", {"prompt": "a", "n_predict": 1})
+                    post(
+                        f"http://127.0.0.1:{port}/completion",
+                        {"prompt": "a", "n_predict": 1},
+                    )
                     break
                 except OSError:
                     time.sleep(0.2)
@@ -72,14 +87,27 @@ def generate(url: str, system: str, request: str, express: str) -> tuple[float, 
     tokens = len(post(f"{url}/tokenize", {"content": express})["tokens"])
     post(f"{url}/completion", {"prompt": f"{system}\n", "n_predict": 1})
     start = time.perf_counter()
-    reply = post(f"{url}/completion", {"prompt": f"{system}\n{request}\n", "n_predict": tokens, "ignore_eos": True})
+    reply = post(
+        f"{url}/completion",
+        {"prompt": f"{system}\n{request}\n", "n_predict": tokens, "ignore_eos": True},
+    )
     assert reply["tokens_predicted"] == tokens
     return time.perf_counter() - start, tokens
 
 
 def measure() -> list[dict[str, float]]:
-    command, env = [*RUN, "--example", "decide_timing"], ENV | {"RAYON_NUM_THREADS": "1"}
-    with subprocess.Popen(command, cwd=ROOT, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as weft:
+    command, env = (
+        [*RUN, "--example", "decide_timing"],
+        ENV | {"RAYON_NUM_THREADS": "1"},
+    )
+    with subprocess.Popen(
+        command,
+        cwd=ROOT,
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as weft:
         assert weft.stdin and weft.stdout
         requests, replies = weft.stdin, weft.stdout
         system = json.loads(replies.readline())
@@ -90,7 +118,10 @@ def measure() -> list[dict[str, float]]:
 
         decide(REQUESTS[0])
         folder = CACHE / "encoders/all-MiniLM-L12-v2"
-        onnx, tokenizer = session(folder, threads=1), Tokenizer.from_file(str(folder / "tokenizer.json"))
+        onnx, tokenizer = (
+            session(folder, threads=1),
+            Tokenizer.from_file(str(folder / "tokenizer.json")),
+        )
         tokenizer.no_padding()
 
         def embed(request: str) -> None:
@@ -99,10 +130,19 @@ def measure() -> list[dict[str, float]]:
         rows = []
         with llama() as url:
             for request in REQUESTS:
-                runs = [decide(request) | {"onnx": timeit.timeit(partial(embed, request), number=1)} for _ in range(PASSES)]
-                row = {name: min(run[name] for run in runs) for name in ("decided", "template", "onnx")}
+                runs = [
+                    decide(request)
+                    | {"onnx": timeit.timeit(partial(embed, request), number=1)}
+                    for _ in range(PASSES)
+                ]
+                row = {
+                    name: min(run[name] for run in runs)
+                    for name in ("decided", "template", "onnx")
+                }
                 row["typical"] = statistics.median(run["decided"] for run in runs)
-                row["generated"], row["tokens"] = generate(url, system, request, runs[0]["express"])
+                row["generated"], row["tokens"] = generate(
+                    url, system, request, runs[0]["express"]
+                )
                 rows.append(row)
         return rows
 
@@ -116,14 +156,26 @@ def main() -> None:
         ("ONNX Runtime, the same encoder alone", "onnx", "decided"),
         ("A plain template, compiled and sent", "template", "decided"),
         ("Weft, its median pass", "typical", "typical"),
-        (f"llama.cpp, one pass of the same screen ({tokens:.0f} tokens)", "generated", "typical"),
+        (
+            f"llama.cpp, one pass of the same screen ({tokens:.0f} tokens)",
+            "generated",
+            "typical",
+        ),
     ]:
         ratio = statistics.median(row[key] / row[against] for row in rows)
-        print(f"{name:52}{statistics.median(row[key] for row in rows) * 1000:10.2f}{ratio:13.2f}x")
+        print(
+            f"{name:52}{statistics.median(row[key] for row in rows) * 1000:10.2f}{ratio:13.2f}x"
+        )
     for name in ("held-out.md", "other-languages.md"):
         command = [*RUN, "--", "decide", "--score", f"bench/decisions/{name}"]
-        lines = subprocess.check_output(command, cwd=ROOT, env=ENV, text=True).splitlines()
-        print(f"\n{name}", *(line for line in lines if not line.startswith("  line ")), sep="\n")
+        lines = subprocess.check_output(
+            command, cwd=ROOT, env=ENV, text=True
+        ).splitlines()
+        print(
+            f"\n{name}",
+            *(line for line in lines if not line.startswith("  line ")),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":

@@ -39,13 +39,7 @@ impl Grammar {
         let mut layout = Layout { grammar: self, archetype, components: Vec::new() };
         let mut children = layout.contents(&data, "")?;
         if layout.find("end").is_some() {
-            let all: Object = layout
-                .entries(&data, "")
-                .into_iter()
-                .map(|it| (it.label, json!({key::PATH: it.path})))
-                .collect();
-            children
-                .push(layout.place("end", Fill { values: &[("/value", all.into())], ..Fill::default() })?);
+            children.push(layout.place("end", Fill { moves: &[("/value", "/")], ..Fill::default() })?);
         }
         let (page, _) = layout.template("page")?;
         let components = page.copy(ROOT, Fill { children: &children, ..Fill::default() });

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use weft_ui::protocol::{CreateSurface, Object, ROOT, UpdateComponents, UpdateDataModel, data};
+use weft_ui::protocol::{CreateSurface, Object, ROOT, UpdateComponents, UpdateDataModel, data, key};
 use weft_ui::{Component, Message, Name};
 
 use crate::Decision;
@@ -146,6 +146,7 @@ impl<'g> Screen<'g> {
     fn components(&self) -> Vec<Component> {
         let children: Vec<Name> = self.blocks.iter().map(|block| block.name.as_str().into()).collect();
         let mut components = self.frame.template.copy(ROOT, Fill { children: &children, ..Fill::default() });
+        let mut checks = Vec::new();
         for block in &self.blocks {
             let (children, rows) = block.row_list().map(|list| self.rows(block, list)).unwrap_or_default();
             let fill = Fill { children: &children, ..Fill::default() };
@@ -155,6 +156,13 @@ impl<'g> Screen<'g> {
                 true => block.template.copy(&block.name, fill),
                 false => block.template.bones(&block.name, fill),
             });
+            if let Some(top) = components.iter_mut().find(|it| block.checked && it.id == block.name) {
+                let all: Vec<_> = checks_of(top).chain(checks.iter().cloned()).collect();
+                if !all.is_empty() {
+                    top.set(key::CHECKS, all.into());
+                }
+            }
+            checks.extend(rows.iter().flat_map(checks_of));
             components.extend(rows);
         }
         components
@@ -203,4 +211,8 @@ impl<'g> Screen<'g> {
         }
         messages
     }
+}
+
+fn checks_of(component: &Component) -> impl Iterator<Item = Value> {
+    component.get(key::CHECKS).and_then(Value::as_array).into_iter().flatten().cloned()
 }

@@ -97,6 +97,11 @@ impl Template {
         slots.next().filter(|_| slots.next().is_none())
     }
 
+    pub fn takes_checks(&self) -> bool {
+        let top = self.components.iter().find(|component| component.id == ROOT);
+        top.and_then(|top| self.kind(top)).is_some_and(|kind| kind.checkable)
+    }
+
     pub fn has_slot(&self) -> bool {
         self.slot.is_some()
     }

@@ -19,6 +19,8 @@ pub(crate) struct Block {
     pub rows: Option<usize>,
     /// Whether, without a writer, its rows are the things that the request lists.
     pub listable: bool,
+    /// Whether its top component takes on the checks of the rows above it.
+    pub checked: bool,
 }
 
 /// Something for the writer to write.
@@ -47,17 +49,13 @@ impl Block {
         catalogs: &Catalogs,
     ) -> Result<Self, Error> {
         let name = name_of(&section.heading, &section.heading.text)?;
-        let [rows, listed] = section.settings(["rows", "from request"])?;
-        let listable =
-            listed.map(|line| line.find("answer", &line.text, ["no", "yes"].into_iter())).transpose()?
-                == Some(1);
-        let mut block = Self {
-            name,
-            template: Template::of(section, catalogs)?,
-            fields: Vec::new(),
-            rows: None,
-            listable,
-        };
+        let [rows, listed, checked] = section.settings(["rows", "from request", "checked"])?;
+        let template = Template::of(section, catalogs)?;
+        if let Some(line) = checked.filter(|_| !template.takes_checks()) {
+            return Err(line.error("the top component of this block's template takes no checks"));
+        }
+        let (listable, checked) = (is_yes(listed)?, is_yes(checked)?);
+        let mut block = Self { name, template, fields: Vec::new(), rows: None, listable, checked };
         for row in &section.rows {
             match &row[..] {
                 [name, brief] => block.add_field(name, &brief.text)?,
@@ -129,4 +127,8 @@ fn count(brief: &str) -> Option<RangeInclusive<usize>> {
     let (least, rest) = brief.split_once(" to ")?;
     let (least, most) = (least.parse().ok()?, rest.split(' ').next()?.parse().ok()?);
     (1 <= least && least <= most && most <= limits::ROWS).then_some(least..=most)
+}
+
+fn is_yes(setting: Option<&Line>) -> Result<bool, Error> {
+    setting.map_or(Ok(false), |line| Ok(line.find("answer", &line.text, ["no", "yes"].into_iter())? == 1))
 }

@@ -125,3 +125,11 @@ async fn every_combination_of_answers_is_a_valid_surface() {
     }
     assert_eq!(distinct.len(), 31);
 }
+
+#[tokio::test]
+async fn a_form_cannot_be_sent_while_a_field_fails_its_check() {
+    let screens = answering(&[("archetype", "form"), ("Email", "email")], 0.9);
+    let (messages, _) = draw(&screens, "a form with name and email").await;
+    let checks = |id: &str| messages[0].components().iter().find(|it| it.id == id).unwrap().get("@checks");
+    assert!(checks("submit").is_some() && checks("submit") == checks("fields__row__1"));
+}

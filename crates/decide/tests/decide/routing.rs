@@ -2,9 +2,9 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use weft_ui_agent::{Agent, Event, Input, Reply, Scripted, Show, Step, Tool};
-use weft_ui_decide::OTHER;
+use weft_ui_decide::{Embedded, OTHER, Screens, Weights};
 
-use crate::support::{answering, extended};
+use crate::support::{GRAMMAR, answering, extended};
 
 fn prose(events: &[Event]) -> String {
     events
@@ -81,4 +81,13 @@ async fn a_tools_result_is_laid_out_with_no_template() {
     let events = agent.run(&mut session, Input::text("stock?"), |_| {}).await.unwrap();
     let text = session.surfaces().get("card-1").unwrap().to_text();
     assert!(text.contains("In stock") && text.contains("412") && prose(&events).is_empty(), "{text}");
+}
+
+#[tokio::test]
+async fn a_decider_that_cannot_be_had_says_why_and_how_to_add_a_model() {
+    let empty = tempfile::tempdir().unwrap();
+    let decider = Embedded::new(GRAMMAR.clone(), Weights::Folder(empty.path().into()));
+    let agent = Agent::builder().router(Screens::new(GRAMMAR.clone(), Arc::new(decider))).build().unwrap();
+    let said = prose(&agent.run(&mut agent.session("test"), Input::text("a form"), |_| {}).await.unwrap());
+    assert!(said.contains("cannot use the encoder") && said.contains("--model"), "{said}");
 }
