@@ -88,7 +88,7 @@ def service() -> Iterator[Service]:
 
 def weft(*args: str, given: str = "", **env: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [WEFT, *args], input=given, capture_output=True, text=True, env=os.environ | env
+        [WEFT, *args], input=given, capture_output=True, text=True, env=os.environ | env, check=False
     )
 
 

@@ -73,12 +73,17 @@ impl Grammar {
     /// The first mistake, with its line.
     pub fn parse(markdown: &str, catalogs: &Catalogs) -> Result<Self, Error> {
         let top = sections::read(markdown)?;
-        let [archetypes, asked, blocks, shapes] = parts(&top)?;
+        let [archetypes, asked, blocks, shapes, examples] = parts(&top)?;
         let archetypes =
             archetypes.ok_or_else(|| top.heading.error("there is no `## Archetypes` section"))?;
         let mut questions = vec![Question::of_archetypes(archetypes, catalogs)?];
         for section in entries(asked)? {
             questions.push(Question::read(section, catalogs)?);
+        }
+        for section in entries(examples)? {
+            let names = questions.iter().map(|question| question.name.as_str());
+            let index = section.heading.find("question", &section.heading.text, names)?;
+            questions[index].learn(section)?;
         }
         let blocks = entries(blocks)?.iter().map(|section| Block::read(section, &questions, catalogs));
         let mut grammar = Self {
@@ -187,10 +192,10 @@ impl Grammar {
     }
 }
 
-fn parts(top: &Section) -> Result<[Option<&Section>; 4], Error> {
-    let mut parts = [None; 4];
+fn parts(top: &Section) -> Result<[Option<&Section>; 5], Error> {
+    let mut parts = [None; 5];
     for section in entries(Some(top))? {
-        let names = ["Archetypes", "Questions", "Blocks", "Shapes"].into_iter();
+        let names = ["Archetypes", "Questions", "Blocks", "Shapes", "Examples"].into_iter();
         parts[section.heading.find("section", &section.heading.text, names)?] = Some(section);
     }
     Ok(parts)

@@ -122,9 +122,7 @@ impl Question {
         if !(2..=limits::OPTIONS).contains(&options.len()) {
             return refuse(format!("a question has 2 to {} options, each under a heading", limits::OPTIONS));
         }
-        if options.iter().map(|option| option.examples.len()).sum::<usize>() > limits::EXAMPLES {
-            return refuse(format!("a question has at most {} examples", limits::EXAMPLES));
-        }
+        few_enough(&options, &section.heading)?;
         let probability = |line: &Line| {
             let parsed = line.text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
             parsed.ok_or_else(|| line.error("a threshold is a number from 0 to 1"))
@@ -138,6 +136,15 @@ impl Question {
             threshold,
             default: 0,
         })
+    }
+
+    /// Takes in the examples that are listed apart from it.
+    pub(super) fn learn(&mut self, section: &Section) -> Result<(), Error> {
+        for option in &section.children {
+            let index = option.heading.find("option", &option.heading.text, self.names())?;
+            self.options[index].examples.extend(option.bullets.iter().map(|line| line.text.clone()));
+        }
+        few_enough(&self.options, &section.heading)
     }
 
     /// The names of its options.
@@ -170,5 +177,12 @@ impl Reading {
         };
         let given = given.map(|line| name_of(line, &line.text)).transpose()?;
         Ok(Self { words: phrases(words), always: phrases(always), given, ..Self::plain(section, catalogs)? })
+    }
+}
+
+fn few_enough(options: &[Reading], heading: &Line) -> Result<(), Error> {
+    match options.iter().map(|option| option.examples.len()).sum::<usize>() > limits::EXAMPLES {
+        true => Err(heading.error(format!("a question has at most {} examples", limits::EXAMPLES))),
+        false => Ok(()),
     }
 }
