@@ -267,7 +267,7 @@ test("on SIGTERM a turn may finish, one that does not is ended, and the token st
     streams.map(({ events }) => events.at(-1).end.status),
     ["interrupted", "done"],
   );
-  const again = await serve([], leaving.cwd);
+  const again = await serve(["--decider", "off"], leaving.cwd);
   assert.equal(again.token, leaving.token);
   assert.match(prose(await again.say((await again.create()).path, "Hi")), /No model is configured.*--model/s);
   assert.equal((await again.api("GET", "/api/info")).body.model, null);
