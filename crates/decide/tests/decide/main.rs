@@ -1,5 +1,7 @@
 //! Decisions, from a grammar's text to what the user sees.
 
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails fails its test")]
+
 mod deciders;
 mod encoder;
 mod grammar;

@@ -1,5 +1,3 @@
-#![allow(clippy::unwrap_used, reason = "a helper that fails fails its test")]
-
 use std::sync::{Arc, LazyLock};
 
 use futures::future::BoxFuture;
