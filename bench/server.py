@@ -110,7 +110,7 @@ class Peer:
         app.post("/api/conversations")(self.create)
         app.get("/api/conversations/{name}/events")(self.events)
         app.post("/api/conversations/{name}/turns")(self.turn)
-        uvicorn.run(app, port=port, log_level="error")
+        uvicorn.run(app, port=port, log_level="error", timeout_keep_alive=600)
 
 
 def free_port() -> str:

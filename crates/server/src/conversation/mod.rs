@@ -6,7 +6,7 @@ mod janitor;
 mod log;
 mod turn;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -25,6 +25,9 @@ use self::log::Log;
 use crate::error::GONE;
 use crate::metrics::Metrics;
 use crate::{Error, Info, Limits, Result, Store};
+
+/// Sessions that are kept between turns. Any other is read from the store again.
+const WARM: usize = 500;
 
 /// An agent that a conversation can choose in place of the server's own.
 #[derive(Clone, Serialize)]
@@ -56,6 +59,8 @@ struct Node {
     metrics: Metrics,
     /// The logs that something on this node reads or writes.
     logs: Mutex<HashMap<String, Weak<Log>>>,
+    /// The logs whose turns ended last, which keep their sessions in memory.
+    warm: Mutex<VecDeque<Weak<Log>>>,
     turn_rate: DefaultKeyedRateLimiter<i64>,
     request_rate: DefaultKeyedRateLimiter<i64>,
     turn_slots: Arc<Semaphore>,
@@ -77,6 +82,7 @@ impl Conversations {
             store: Box::new(store),
             metrics: Metrics::new(),
             logs: Mutex::default(),
+            warm: Mutex::default(),
             turn_rate: RateLimiter::keyed(Quota::per_minute(limits.turns_per_minute)),
             request_rate: RateLimiter::keyed(Quota::per_minute(limits.requests_per_minute)),
             turn_slots: slots(limits.turns),
@@ -195,6 +201,15 @@ impl Node {
         let mut logs = self.logs();
         logs.retain(|_, log| log.strong_count() > 0);
         logs.values().filter_map(Weak::upgrade).collect()
+    }
+
+    fn keep_warm(&self, log: &Arc<Log>) {
+        let (mut warm, log) = (self.warm.lock().unwrap_or_else(PoisonError::into_inner), Arc::downgrade(log));
+        warm.retain(|other| !other.ptr_eq(&log));
+        warm.push_back(log);
+        let cold = if warm.len() > WARM { warm.pop_front() } else { None };
+        drop(warm);
+        cold.and_then(|cold| cold.upgrade()).iter().for_each(|cold| cold.rest(Duration::ZERO));
     }
 
     fn attach(self: &Arc<Self>, info: Info) -> Arc<Log> {

@@ -87,6 +87,7 @@ async fn run(log: Arc<Log>, id: u64, running: Running, _slot: OwnedSemaphorePerm
         never = interrupted => never,
     };
     node.metrics.running.dec();
+    node.keep_warm(&log);
     if let Err(error) = outcome {
         tracing::warn!("the turn is given up: {error}");
         // Without a control it counts as abandoned, and is ended when the store is back.

@@ -152,8 +152,10 @@ impl Server {
         // A token is small, and must not wait for the one before it to be acknowledged.
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let closing = CancellationToken::new();
+        // Given a router itself, axum would copy every route for each connection.
+        let service = self.router().into_make_service();
         let serving =
-            axum::serve(listener, self.router()).with_graceful_shutdown(closing.clone().cancelled_owned());
+            axum::serve(listener, service).with_graceful_shutdown(closing.clone().cancelled_owned());
         let stopping = async {
             stop.await;
             self.shut_down().await;

@@ -11,7 +11,8 @@ use crate::{Error, Result};
 
 /// How often to look for what another process has written.
 const POLL: Duration = Duration::from_millis(100);
-const CHECKPOINT: Duration = Duration::from_millis(500);
+/// Often, so that little is left when a busy writer must make a checkpoint of its own.
+const CHECKPOINT: Duration = Duration::from_millis(100);
 const BATCH: usize = 512;
 
 /// Hands over a job's result, once it is known whether its transaction was committed.
