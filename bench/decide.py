@@ -37,6 +37,8 @@ REQUESTS = [
     "tell the customer that their payment went through",
     "are you sure you want to delete this album",
 ]
+# Generation takes too long to do for all of them.
+GENERATED = REQUESTS[2::3]
 
 
 def tool(name: str) -> str:
@@ -44,9 +46,7 @@ def tool(name: str) -> str:
 
 
 def post(url: str, body: object) -> Any:
-    request = urllib.request.Request(
-        url, json.dumps(body).encode(), {"content-type": "application/json"}
-    )
+    request = urllib.request.Request(url, json.dumps(body).encode(), {"content-type": "application/json"})
     with urllib.request.urlopen(request) as response:
         return json.load(response)
 
@@ -131,25 +131,19 @@ def measure() -> list[dict[str, float]]:
         with llama() as url:
             for request in REQUESTS:
                 runs = [
-                    decide(request)
-                    | {"onnx": timeit.timeit(partial(embed, request), number=1)}
-                    for _ in range(PASSES)
+                    decide(request) | {"onnx": timeit.timeit(partial(embed, request), number=1)} for _ in range(PASSES)
                 ]
-                row = {
-                    name: min(run[name] for run in runs)
-                    for name in ("decided", "template", "onnx")
-                }
+                row = {name: min(run[name] for run in runs) for name in ("decided", "template", "onnx")}
                 row["typical"] = statistics.median(run["decided"] for run in runs)
-                row["generated"], row["tokens"] = generate(
-                    url, system, request, runs[0]["express"]
-                )
+                if request in GENERATED:
+                    row["generated"], row["tokens"] = generate(url, system, request, runs[0]["express"])
                 rows.append(row)
         return rows
 
 
 def main() -> None:
     rows = measure()
-    tokens = statistics.median(row["tokens"] for row in rows)
+    tokens = statistics.median(row["tokens"] for row in rows if "tokens" in row)
     print(f"{'':52}{'ms':>10}{'against Weft':>14}")
     for name, key, against in [
         ("Weft, request to tree", "decided", "decided"),
@@ -162,15 +156,12 @@ def main() -> None:
             "typical",
         ),
     ]:
-        ratio = statistics.median(row[key] / row[against] for row in rows)
-        print(
-            f"{name:52}{statistics.median(row[key] for row in rows) * 1000:10.2f}{ratio:13.2f}x"
-        )
+        timed = [row for row in rows if key in row]
+        ratio = statistics.median(row[key] / row[against] for row in timed)
+        print(f"{name:52}{statistics.median(row[key] for row in timed) * 1000:10.2f}{ratio:13.2f}x")
     for name in ("held-out.md", "other-languages.md"):
         command = [*RUN, "--", "decide", "--score", f"bench/decisions/{name}"]
-        lines = subprocess.check_output(
-            command, cwd=ROOT, env=ENV, text=True
-        ).splitlines()
+        lines = subprocess.check_output(command, cwd=ROOT, env=ENV, text=True).splitlines()
         print(
             f"\n{name}",
             *(line for line in lines if not line.startswith("  line ")),

@@ -21,18 +21,10 @@ def answer(question: dict[str, Any], wanted: set[str]) -> dict[str, Any]:
     kind, criteria = question["type"], question.get("criteria")
     if kind == "noul":
         return {"type": kind, "noul": 0.8}
-    names = (
-        list(criteria)
-        if kind == "choice"
-        else [str(level) for level in range(len(criteria))]
-    )
+    names = list(criteria) if kind == "choice" else [str(level) for level in range(len(criteria))]
     best = next((name for name in names if name in wanted), names[-1])
     odds = {name: 0.9 if name == best else 0.1 / (len(names) - 1) for name in names}
-    own = (
-        {"choice": best}
-        if kind == "choice"
-        else {"score": 1.85, "legend": dict(zip(names, criteria, strict=True))}
-    )
+    own = {"choice": best} if kind == "choice" else {"score": 1.85, "legend": dict(zip(names, criteria, strict=True))}
     return {"type": kind, "probabilities": odds, "confidence": 0.1, **own}
 
 
@@ -54,18 +46,13 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         SystemOneRequest.model_validate(body)
         self.server.asked.append((self.path, self.headers["authorization"], body))
-        answers = {
-            name: answer(question, self.server.wanted)
-            for name, question in body["questions"].items()
-        }
+        answers = {name: answer(question, self.server.wanted) for name, question in body["questions"].items()}
         usual = {
             "model": body["model"],
             "answers": answers,
             "usage": {"input_tokens": 1, "output_tokens": 1},
         }
-        self.reply(
-            *(self.server.refusals.pop(0) if self.server.refusals else (200, usual))
-        )
+        self.reply(*(self.server.refusals.pop(0) if self.server.refusals else (200, usual)))
 
     def do_GET(self) -> None:
         self.reply(200, {})
@@ -87,14 +74,10 @@ def service() -> Iterator[Service]:
 
 
 def weft(*args: str, given: str = "", **env: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [WEFT, *args], input=given, capture_output=True, text=True, env=os.environ | env, check=False
-    )
+    return subprocess.run([WEFT, *args], input=given, capture_output=True, text=True, env=os.environ | env, check=False)
 
 
-def decide(
-    service: Service, *args: str, given: str = ""
-) -> subprocess.CompletedProcess[str]:
+def decide(service: Service, *args: str, given: str = "") -> subprocess.CompletedProcess[str]:
     env = {"TYPESAFE_BASE_URL": service.url, "TYPESAFE_API_KEY": "made-up-key"}
     return weft("decide", "--decider", "systemone", *args, given=given, **env)
 
@@ -140,9 +123,7 @@ def test_a_score_and_the_rows_shape_the_screen(service: Service) -> None:
 def test_json_gives_a_line_for_each_request(service: Service) -> None:
     service.refusals = [(429, {}), (529, {})]
     lines = decide(service, "--json", given="\ufeffone\r\n\r\ntwo").stdout.splitlines()
-    assert [json.loads(line) for line in lines] == [
-        {"archetype": "feed", "probability": 0.9, "accepted": True}
-    ] * 2
+    assert [json.loads(line) for line in lines] == [{"archetype": "feed", "probability": 0.9, "accepted": True}] * 2
     assert [body["state"] for _, _, body in service.asked] == [
         "one",
         "one",
@@ -159,11 +140,7 @@ def test_json_gives_a_line_for_each_request(service: Service) -> None:
             [
                 (
                     422,
-                    {
-                        "detail": [
-                            {"loc": ["body"], "msg": "too many options", "type": "x"}
-                        ]
-                    },
+                    {"detail": [{"loc": ["body"], "msg": "too many options", "type": "x"}]},
                 )
             ],
             "422: too many options",
@@ -172,9 +149,7 @@ def test_json_gives_a_line_for_each_request(service: Service) -> None:
         ([(200, {"answers": {}})], "no usable answer to `archetype`"),
     ],
 )
-def test_a_failure_is_named_and_draws_nothing(
-    service: Service, refusals: list[tuple[int, Any]], says: str
-) -> None:
+def test_a_failure_is_named_and_draws_nothing(service: Service, refusals: list[tuple[int, Any]], says: str) -> None:
     service.refusals = list(refusals)
     decided = decide(service, "shoes")
     assert (decided.returncode, decided.stdout, len(service.asked)) == (
@@ -193,9 +168,7 @@ def test_a_request_outside_the_grammar_says_so(service: Service) -> None:
 
 
 def test_a_wrong_download_is_not_kept(service: Service, tmp_path: Path) -> None:
-    decided = weft(
-        "decide", "a form", HF_ENDPOINT=service.url, WEFT_CACHE_DIR=str(tmp_path)
-    )
+    decided = weft("decide", "a form", HF_ENDPOINT=service.url, WEFT_CACHE_DIR=str(tmp_path))
     assert decided.returncode == 1
     assert "wrong checksum" in decided.stderr and "--encoder FOLDER" in decided.stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -218,37 +191,21 @@ def test_data_needs_no_model_and_no_encoder(service: Service, tmp_path: Path) ->
 def test_a_mistake_in_a_grammar_names_its_file_and_line(tmp_path: Path) -> None:
     grammar = weft("decide", "--print-screens").stdout.replace("2. stats", "2. stat")
     (tmp_path / "own.md").write_text(grammar)
-    decided = weft(
-        "decide", "x", "--catalog", "extended", "--screens", str(tmp_path / "own.md")
-    )
+    decided = weft("decide", "x", "--catalog", "extended", "--screens", str(tmp_path / "own.md"))
     assert decided.returncode == 2
-    assert (
-        f"own.md: line {grammar.splitlines().index('2. stat') + 1}: there is no block `stat`"
-        in decided.stderr
-    )
+    assert f"own.md: line {grammar.splitlines().index('2. stat') + 1}: there is no block `stat`" in decided.stderr
 
 
-def test_a_real_model_writes_the_words_and_can_decide(
-    service: Service, llama_url: str
-) -> None:
+def test_a_real_model_writes_the_words_and_can_decide(service: Service, llama_url: str) -> None:
     model = ["--base-url", llama_url]
     service.wanted = {"confirm"}
     decided = decide(service, "delete my photos?", "--model", "llamacpp/small", *model)
     assert decided.returncode == 0, decided.stderr
     first, *later = (json.loads(line) for line in decided.stdout.splitlines())
     assert "title" not in first["createSurface"]["dataModel"]
-    assert any(
-        message.get("updateDataModel", {}).get("path") == "/title" for message in later
-    )
-    assert (
-        "Placeholder" not in decided.stdout
-        and weft("validate", given=decided.stdout).returncode == 0
-    )
+    assert any(message.get("updateDataModel", {}).get("path") == "/title" for message in later)
+    assert "Placeholder" not in decided.stdout and weft("validate", given=decided.stdout).returncode == 0
 
     # It is too small to be right, but the decoding grammar holds it to an answer.
-    chosen = json.loads(
-        weft(
-            "decide", "--json", "a contact form", "--decider", "llamacpp/small", *model
-        ).stdout
-    )
+    chosen = json.loads(weft("decide", "--json", "a contact form", "--decider", "llamacpp/small", *model).stdout)
     assert chosen["probability"] > 0
