@@ -11,7 +11,9 @@ use weft_ui::protocol::{FunctionRequest, FunctionResponse, Object, Outcome};
 use weft_ui::{Catalogs, Diagnostic, Format, Name, Prompt};
 
 use crate::handler::{self, Function, Handler};
-use crate::{ActionCall, Endpoint, Event, Failure, Input, Model, Reply, Session, Step, Tool, ToolSpec, Ui};
+use crate::{
+    ActionCall, Delegate, Endpoint, Event, Failure, Input, Model, Reply, Session, Step, Tool, ToolSpec, Ui,
+};
 
 /// The tool that ends the gathering when cards are placed in a report.
 pub(crate) const FINISH: &str = "finish";
@@ -53,6 +55,7 @@ pub struct Agent(pub(crate) Arc<AgentBuilder>);
 pub struct AgentBuilder {
     pub(crate) model: Option<Arc<dyn Model>>,
     pub(crate) router: Option<Arc<dyn crate::Router>>,
+    pub(crate) delegate: Option<Arc<dyn Delegate>>,
     pub(crate) catalogs: Catalogs,
     pub(crate) format: Format,
     pub(crate) examples: Vec<Arc<Step>>,
@@ -88,6 +91,11 @@ impl AgentBuilder {
     /// Offers the user's words to `router` before the model.
     pub fn router(self, router: impl crate::Router + 'static) -> Self {
         Self { router: Some(Arc::new(router)), ..self }
+    }
+
+    /// Passes to `delegate` all that would go to a model.
+    pub fn delegate(self, delegate: impl Delegate + 'static) -> Self {
+        Self { delegate: Some(Arc::new(delegate)), ..self }
     }
 
     /// What its surfaces are made of. The default is the basic catalog.
@@ -234,6 +242,7 @@ impl Agent {
         AgentBuilder {
             model: None,
             router: None,
+            delegate: None,
             catalogs: Catalogs::default(),
             format: Format::Outline,
             examples: Vec::new(),
@@ -261,6 +270,12 @@ impl Agent {
     /// Its model, if it has one.
     pub fn model(&self) -> Option<&Arc<dyn Model>> {
         self.0.model.as_ref()
+    }
+
+    /// The name of what answers: its delegate, or its model.
+    pub fn answerer(&self) -> Option<&str> {
+        let delegate = self.0.delegate.as_ref().map(|delegate| delegate.name());
+        delegate.or(self.model().map(|model| model.name()))
     }
 
     /// What its surfaces are made of.

@@ -18,6 +18,7 @@
 
 mod agent;
 mod card;
+mod delegate;
 mod event;
 mod handler;
 mod http;
@@ -30,6 +31,7 @@ mod turn;
 
 pub use agent::{Agent, AgentBuilder, Grammar, Placement, SetupError};
 pub use card::Card;
+pub use delegate::Delegate;
 pub use event::*;
 pub use handler::{ActionCall, Reply};
 pub use http::{Endpoint, client, install_tls, root_cause};

@@ -26,6 +26,7 @@ mod mcp;
 mod metrics;
 mod store;
 mod token;
+mod transport;
 
 pub use apps::example_apps;
 pub use camera::{Camera, Framing, Medium, Picture, Theme};
@@ -37,3 +38,4 @@ pub use limits::Limits;
 pub use mcp::{CanvasLink, Mcp};
 pub use store::{Appended, Change, Info, Mark, Redis, STORE_VERSION, Sqlite, Store};
 pub use token::{Access, Tokens, stored_token};
+pub use transport::RemoteAgent;

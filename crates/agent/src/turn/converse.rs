@@ -59,6 +59,10 @@ impl Runner {
     /// Tells the model `said`, and lets it call tools until it answers.
     pub async fn converse(&mut self, said: String) -> Result<(), End> {
         let agent = self.agent.0.clone();
+        if let Some(delegate) = agent.delegate.clone() {
+            let opening = crate::Opening { text: Some(said), action: None };
+            return self.perform(Box::new(move |ui| delegate.answer(opening, ui))).await;
+        }
         let Some(model) = &agent.model else {
             self.control.stage.lock().say(NO_MODEL.into());
             return Ok(());

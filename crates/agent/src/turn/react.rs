@@ -9,7 +9,7 @@ use super::tools::Confirmed;
 use super::{Script, context};
 use crate::card::Answer;
 use crate::handler::{describe, guarded};
-use crate::{ActionCall, End, Event, Memo, Reply, Status, ToolCall};
+use crate::{ActionCall, End, Event, Memo, Opening, Reply, Status, ToolCall};
 
 /// An action that the screen offers.
 pub(super) struct Click {
@@ -32,6 +32,10 @@ impl Runner {
         let said = public.user_message.as_ref().map(|said| format!("\n{said}")).unwrap_or_default();
         let handlers = &self.agent.0.handlers;
         let Some(handler) = handlers.get(&action.name).or(handlers.get("*")).cloned() else {
+            if let Some(delegate) = self.agent.0.delegate.clone() {
+                let opening = Opening { text: None, action: Some(public) };
+                return self.perform(Box::new(move |ui| delegate.answer(opening, ui))).await;
+            }
             if self.agent.model().is_none() && self.agent.router().is_some() {
                 self.control.stage.lock().say(super::route::receipt(&public.name, &public.context));
                 return Ok(());

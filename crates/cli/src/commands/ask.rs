@@ -32,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn ask(args: Args) -> anyhow::Result<ExitCode> {
     let agent = args.agent.agent(&args.agent.file()?).await?;
-    if agent.model().is_none() {
+    if agent.answerer().is_none() {
         bail!("no model is configured: give --model PROVIDER/NAME, set WEFT_MODEL, or name one in weft.toml");
     }
     let text = if args.text == "-" { io::read_to_string(io::stdin())? } else { args.text };

@@ -66,8 +66,8 @@ async fn serve(args: Args) -> anyhow::Result<ExitCode> {
         shown.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let stop = stop_signal()?;
-    match server.conversations().agent().model() {
-        Some(model) => eprintln!("Weft is running with {}. Open:", model.name()),
+    match server.conversations().agent().answerer() {
+        Some(name) => eprintln!("Weft is running with {name}. Open:"),
         None => eprintln!("Weft is running with no model (add one with --model). Open:"),
     }
     println!("http://{shown}/{fragment}");

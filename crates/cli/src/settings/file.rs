@@ -21,6 +21,7 @@ pub struct File {
     pub folder: Option<PathBuf>,
 
     pub model: Option<String>,
+    pub agent: Option<String>,
     pub base_url: Option<String>,
     pub thinking: Option<bool>,
     pub temperature: Option<f64>,

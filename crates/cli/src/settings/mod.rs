@@ -11,6 +11,7 @@ use anyhow::Context;
 use tracing_subscriber::EnvFilter;
 use weft_ui::{Catalogs, Format};
 use weft_ui_agent::{Agent, AgentBuilder, Grammar, Provider, ProviderOptions};
+use weft_ui_server::RemoteAgent;
 
 pub use self::file::{File, expand};
 use self::file::{SwitchOr, endpoint};
@@ -24,6 +25,9 @@ pub struct AgentArgs {
     /// The model. The providers are openai, anthropic, gemini, ollama and llamacpp
     #[arg(long, value_name = "PROVIDER/NAME", env = "WEFT_MODEL")]
     model: Option<String>,
+    /// An A2A agent that answers in place of a model. Its bearer token, if any, is WEFT_AGENT_TOKEN
+    #[arg(long, value_name = "URL", env = "WEFT_AGENT", hide_env_values = true)]
+    agent: Option<String>,
     /// Where the provider is, if not at its usual address
     #[arg(long, value_name = "URL", env = "WEFT_BASE_URL", hide_env_values = true)]
     base_url: Option<String>,
@@ -93,12 +97,25 @@ impl AgentArgs {
         CatalogArgs { catalogs, ..self.catalogs.clone() }.load()
     }
 
+    async fn remote(&self, file: &File, catalogs: &Catalogs) -> anyhow::Result<Option<RemoteAgent>> {
+        // A model chosen by a flag or variable comes before the file's agent.
+        let own = file.agent.as_deref().filter(|_| self.agent.is_none() && self.model.is_none());
+        let url = self.agent.clone().or(own.map(expand).transpose()?);
+        let Some(url) = url.filter(|url| !url.is_empty()) else { return Ok(None) };
+        let token = std::env::var("WEFT_AGENT_TOKEN").ok().filter(|token| !token.trim().is_empty());
+        let remote = RemoteAgent::connect(&url, token.as_deref().map(str::trim), catalogs.clone()).await;
+        Ok(Some(remote.context("cannot read the agent card at --agent")?))
+    }
+
     /// Starts the file's MCP servers.
     pub async fn agent(&self, file: &File) -> anyhow::Result<Agent> {
         let (catalogs, format) = (self.catalogs(file)?, self.format(file));
         let mut agent = tune(Agent::builder().catalogs(catalogs.clone()).format(format), file)?;
         agent = self.model(file)?.into_iter().fold(agent, AgentBuilder::model);
-        agent = self.router(file)?.into_iter().fold(agent, AgentBuilder::router);
+        agent = match self.remote(file, &catalogs).await? {
+            Some(remote) => agent.delegate(remote),
+            None => self.router(file)?.into_iter().fold(agent, AgentBuilder::router),
+        };
         for tool in tools::load(file, &catalogs, format).await? {
             agent = agent.tool(self.laid_out(tool, file)?);
         }

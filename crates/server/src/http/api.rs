@@ -28,7 +28,7 @@ pub(super) async fn info(State(server): State<Server>, _: Caller) -> Json<Value>
     let own = agent.catalogs().iter().filter(|catalog| ![BASIC_ID, EXTENDED_ID].contains(&catalog.id()));
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "model": agent.model().map(|model| model.name()),
+        "model": agent.answerer(),
         "decider": agent.router().map(|router| router.name()),
         "format": agent.format(),
         "catalogs": agent.catalogs().iter().map(|catalog| catalog.id()).collect::<Vec<_>>(),

@@ -26,6 +26,7 @@ pub use self::assets::asset;
 pub(crate) use self::assets::asset_with_type;
 pub(crate) use self::canvas::origin;
 pub use self::guard::Caller;
+pub(crate) use self::reply::{Body, Parameters};
 use crate::canvas::Studio;
 use crate::{Conversations, Tokens};
 
@@ -110,6 +111,7 @@ impl Server {
         // Each handler takes a `Caller`, unless it is meant to be public.
         let routes = Router::new()
             .route("/healthz", get(async || "ok"))
+            .merge(crate::transport::router())
             .route("/metrics", get(api::metrics))
             .route("/api/info", get(api::info))
             .route("/api/conversations", get(api::list).post(api::create))

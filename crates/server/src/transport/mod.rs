@@ -1,0 +1,124 @@
+//! Other protocols over the conversation API. Each reads a request into an [`Ask`], and writes a [`Reading`].
+
+mod a2a;
+mod ag_ui;
+mod reading;
+
+use std::convert::Infallible;
+
+use axum::Router;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use futures::{Stream, StreamExt};
+use serde::Deserialize;
+use serde_json::Value;
+use weft_ui::RendererMessage;
+use weft_ui::dialect::{Wire, read_reply};
+use weft_ui_agent::{Input, Renderer};
+
+pub use self::a2a::RemoteAgent;
+use self::reading::{Output, Reading};
+use crate::{Access, Caller, Conversation, Error, Result, Server};
+
+/// The metadata keys of A2UI 1.0, then those of earlier dialects.
+const CAPABILITIES: [&str; 2] = ["a2uiRendererCapabilities", "a2uiClientCapabilities"];
+const DATA_MODEL: [&str; 2] = ["a2uiRendererDataModel", "a2uiClientDataModel"];
+
+pub(crate) fn router() -> Router<Server> {
+    Router::new()
+        .route("/.well-known/agent-card.json", get(a2a::card))
+        .route("/a2a", post(a2a::call))
+        .route("/ag-ui", post(ag_ui::run))
+}
+
+/// What an endpoint's query may choose.
+#[derive(Deserialize)]
+struct Choice {
+    app: Option<String>,
+    wire: Option<Wire>,
+}
+
+/// The conversation `id`, made if need be. Without an id it is the token's own, or a new one.
+async fn conversation(caller: &Caller, id: Option<&str>, app: Option<&str>) -> Result<Conversation> {
+    let id = match (id, &caller.access) {
+        (Some(id), _) => id.to_owned(),
+        (None, Access::Conversation(own)) => own.clone(),
+        (None, Access::Server) => uuid::Uuid::new_v4().simple().to_string(),
+    };
+    match caller.open(&id).await {
+        Err(Error::NotFound(_)) => caller.open_or_create(&id, app).await,
+        opened => opened,
+    }
+}
+
+fn either<'a>(metadata: &'a Value, keys: [&str; 2]) -> Option<&'a Value> {
+    keys.into_iter().map(|key| &metadata[key]).find(|value| !value.is_null())
+}
+
+/// One request of a client: the user's words, or the renderer's messages.
+#[derive(Default)]
+struct Ask {
+    text: Vec<String>,
+    replies: Vec<RendererMessage>,
+    key: Option<String>,
+}
+
+/// What came of an [`Ask`].
+enum Outcome {
+    Turn(u64),
+    /// No turn began. These answer the renderer's function calls.
+    Answers(Vec<Value>),
+}
+
+impl Ask {
+    fn add_reply(&mut self, message: Value) -> Result<()> {
+        let invalid =
+            |fault: weft_ui::Diagnostic| Error::Invalid(format!("{}. {}", fault.message, fault.hint));
+        self.replies.push(read_reply(message).map_err(invalid)?);
+        Ok(())
+    }
+
+    /// Text beside an action only describes it, and is passed over.
+    async fn send(
+        self,
+        conversation: &Conversation,
+        renderer: &Renderer,
+        metadata: &Value,
+    ) -> Result<Outcome> {
+        let (text, mut inputs, mut others) = (self.text.join("\n"), Vec::new(), Vec::new());
+        for reply in self.replies {
+            match reply {
+                RendererMessage::Action(action) => inputs.push(Input::action(action)),
+                other => others.push(other),
+            }
+        }
+        if inputs.is_empty() && !text.trim().is_empty() {
+            inputs.push(Input::text(text));
+        }
+        let calls = others.iter().any(|other| matches!(other, RendererMessage::CallAgentFunction(_)));
+        if inputs.len() > 1 || calls && !inputs.is_empty() {
+            return Err(Error::Invalid("send each action or function call in a request of its own".into()));
+        }
+        if inputs.is_empty() && others.is_empty() {
+            return Err(Error::Invalid("the request has neither the user's text nor an action".into()));
+        }
+        if let Some(model) = either(metadata, DATA_MODEL) {
+            conversation.sync(model["surfaces"].clone()).await?;
+        }
+        let mut answers = Vec::new();
+        for other in others {
+            if let Some(answer) = conversation.receive(other, None).await?.message {
+                answers.extend(renderer.clone().write(&answer).0);
+            }
+        }
+        let Some(input) = inputs.pop() else { return Ok(Outcome::Answers(answers)) };
+        let receipt = conversation.start(input.with_key(self.key).for_renderer(renderer)).await?;
+        Ok(receipt.turn.map_or(Outcome::Answers(answers), Outcome::Turn))
+    }
+}
+
+fn event_stream(values: impl Stream<Item = Value> + Send + 'static) -> Response {
+    let events = values.map(|value| Ok::<_, Infallible>(Event::default().data(value.to_string())));
+    ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())).into_response()
+}

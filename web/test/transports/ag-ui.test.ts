@@ -1,0 +1,88 @@
+// /ag-ui with the official client.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { HttpAgent } from "@ag-ui/client";
+import { type Loose, until } from "../support/weft.ts";
+import { booking, click, FORM } from "./round.ts";
+
+const { weft, llm, script, told } = await booking();
+
+function client(query = "", threadId: string = crypto.randomUUID()) {
+  const headers = { authorization: `Bearer ${weft.token}` };
+  const agent = new HttpAgent({ url: `${weft.url}/ag-ui${query}`, threadId, headers });
+  agent.addMessage({ id: "first", role: "user", content: "A table" });
+  const events: Loose[] = [];
+  agent.subscribe({ onEvent: ({ event }) => void events.push(event) });
+  const operations = (): Loose[] => agent.messages.flatMap((it: Loose) => it.content?.a2ui_operations ?? []);
+  return { agent, events, operations };
+}
+const clicked = { forwardedProps: { a2uiAction: { userAction: click() } } };
+
+test("@ag-ui/client makes a full round, in CopilotKit's dialect", async () => {
+  script();
+  const { agent, events, operations } = client();
+  await agent.runAgent();
+  assert.ok(events.some((event) => event.type === "ACTIVITY_DELTA"));
+  const catalogId = "https://a2ui.org/specification/v0_9/basic_catalog.json";
+  assert.deepEqual(operations()[0], { version: "v0.9", createSurface: { surfaceId: "main", catalogId } });
+  await agent.runAgent(clicked);
+  assert.match(told(), /book.*Ada/);
+  assert.equal(agent.messages.map((message) => message.role).join(), "user,assistant,activity");
+  assert.equal(String(agent.messages[1]?.content).trim(), "Here is the form.");
+  const latest = operations().map((operation) => operation.updateDataModel?.value);
+  assert.deepEqual(latest.slice(-2), ["Ada", "Booked"]);
+});
+
+test("a client that has lost its messages is sent the whole surface, in the dialect that it names", async () => {
+  script();
+  const first = client("?wire=1.0");
+  await first.agent.runAgent();
+  const second = client("?wire=1.0", first.agent.threadId);
+  await second.agent.runAgent(clicked);
+  assert.equal(first.operations()[0].version, "1.0");
+  assert.deepEqual(second.operations().slice(0, -2), first.operations());
+  assert.equal(second.agent.messages.at(-1)?.id, first.agent.messages.at(-1)?.id);
+});
+
+test("a tool's call is told with its card, and without its arguments or result", async () => {
+  llm.replies.push({ call: ["ask_user", { question: "Where?", choices: [{ label: "Coast" }] }] });
+  const { agent, operations } = client("?app=question");
+  await agent.runAgent();
+  const messages: Loose[] = agent.messages;
+  const [call] = messages.flatMap((message) => message.toolCalls ?? []);
+  assert.deepEqual(call.function, { name: "ask_user", arguments: "{}" });
+  assert.equal(messages.find((message) => message.toolCallId === call.id).content, '{"status":"done"}');
+  assert.match(JSON.stringify(operations()), /Coast/);
+});
+
+test("a failed turn is a RUN_ERROR, and hanging up cancels one", async () => {
+  llm.replies.push({ status: 400 }, { text: FORM, ending: "hang" });
+  const failing = client();
+  await failing.agent.runAgent();
+  assert.equal(failing.events.at(-1).type, "RUN_ERROR");
+  assert.match(failing.events.at(-1).message, /Scripted 400/);
+
+  const { agent, operations } = client();
+  const running = agent.runAgent();
+  await until(() => operations().length);
+  agent.abortRun();
+  await running;
+  const log = await weft.follow(`/api/conversations/${agent.threadId}`);
+  assert.equal((await until(() => log.events.find((event) => event.end))).end.status, "cancelled");
+  log.close();
+});
+
+test("refusals keep the API's statuses", async () => {
+  const [own, other] = [await weft.create(), await weft.create()];
+  const input = { threadId: own.id, runId: "run", messages: [{ role: "user", content: "Hi" }] };
+  const status = async (change: object, token = own.token) =>
+    (await weft.api("POST", "/ag-ui", { ...input, ...change }, { authorization: `Bearer ${token}` })).status;
+  assert.equal(await status({}, "wrong"), 401);
+  assert.equal(await status({ threadId: other.id }), 403);
+  assert.equal(await status({ messages: [] }), 400);
+  assert.equal(await status({ messages: [{ role: "user", content: [{ type: "image" }] }] }), 400);
+  assert.equal(await status(clicked), 422);
+  assert.equal(await status({ context: [{ description: "A2UI Component Schema", value: '{"catalogId":"x"}' }] }), 422);
+  assert.equal(await status({}), 200);
+});
