@@ -22,6 +22,12 @@ export const Modal: Component<{ trigger: Child; content: Child }> = {
       open(event);
     });
     close.addEventListener("click", () => dialog.close());
+    // A2UI has no message that closes a dialog, so Confirm and Cancel must do it by themselves.
+    body.addEventListener("click", (event) => {
+      const button = (event.target as Element).closest(".button > .btn:not([aria-disabled=true], [aria-haspopup])");
+      const unfinished = button?.matches("[data-variant=primary]") && body.querySelector("[aria-invalid=true]");
+      if (button?.closest("dialog") === dialog && !unfinished) dialog.close();
+    });
     // The body fills the dialog, so only a press on the backdrop has the dialog as its target.
     dialog.addEventListener("mousedown", (event) => {
       if (event.target !== dialog) return;

@@ -189,6 +189,16 @@ for (const [kind, trigger] of Object.entries({ button: button("open"), text: [te
   });
 }
 
+test("a button in a modal closes it", async () => {
+  const { page } = the;
+  const modal = { id: "root", component: "Modal", trigger: "open", content: "go" };
+  const go = { id: "go", component: "Button", child: "label", action: { event: { name: "erase" } } };
+  await apply(page, surface([modal, text("open", "Open"), go, text("label", "Erase")]));
+  await page.getByRole("button", { name: "Open" }).click();
+  await page.getByRole("button", { name: "Erase" }).click();
+  assert.equal(await page.getByRole("dialog").count(), 0);
+});
+
 test("Markdown becomes elements, and text that only resembles it stays as written", async () => {
   const literal = [
     "*",
