@@ -85,6 +85,16 @@ test("the data model comes back, and a repeated message runs once", async () => 
   assert.deepEqual([await rpc("SendMessage", request), llm.requests.length], [first, asked]);
 });
 
+test("a renderer's function call is answered with a message, and starts no task", async () => {
+  const callAgentFunction = { surfaceId: "main", functionCallId: "f1", callFunction: { "@call": "missing" } };
+  const { result } = await rpc("SendMessage", user([{ data: [{ version: "1.0", callAgentFunction }] }]));
+  const [{ agentFunctionResponse }] = a2ui([result]);
+  assert.deepEqual(
+    [agentFunctionResponse.functionCallId, agentFunctionResponse.error.code],
+    ["f1", "UNKNOWN_FUNCTION"],
+  );
+});
+
 test("a task can be left running, followed and cancelled", async () => {
   llm.replies.push({ text: FORM, ending: "hang" });
   const request = { ...user([{ text: "A table" }]), configuration: { returnImmediately: true } };

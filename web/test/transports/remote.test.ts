@@ -9,20 +9,26 @@ import { booking, FORM, python } from "./round.ts";
 
 const book = () => action("book", "book", { name: "Ada" });
 
-test("an agent on a2a-sdk 0.3 that speaks A2UI 0.8 makes a full round within one task", async () => {
-  const [url] = await once(createInterface(python("0.3.26", "agent_0_3.py").stdout), "line");
-  const weft = await serve(["--agent", url]);
-  assert.equal((await weft.api("GET", "/api/info")).body.model, "Tables");
-  const { path } = await weft.create();
-  assert.equal(prose(await weft.say(path, "A table")), "Here is the form.");
-  const events = await weft.turn(path, "actions", book());
-  assert.deepEqual([prose(events), events.at(-1).end], ["", { status: "done" }]);
-  const screen = JSON.stringify((await weft.api("GET", path)).body.messages);
-  assert.match(screen, /Booked for Ada/);
-  assert.doesNotMatch(screen, /Not booked/);
-});
+for (const [sdk, file] of [
+  ["0.3.26", "agent_0_3.py"],
+  ["1.4.1", "agent_1_0.py"],
+] as const) {
+  test(`an agent on a2a-sdk ${sdk} makes a full round within one task, and answers weft ask`, async () => {
+    const [url] = await once(createInterface(python(sdk, file).stdout), "line");
+    const weft = await serve(["--agent", url]);
+    assert.equal((await weft.api("GET", "/api/info")).body.model, "Tables");
+    const { path } = await weft.create();
+    assert.equal(prose(await weft.say(path, "A table")), "Here is the form.");
+    const events = await weft.turn(path, "actions", book());
+    assert.deepEqual([prose(events), events.at(-1).end], ["", { status: "done" }]);
+    const screen = JSON.stringify((await weft.api("GET", path)).body.messages);
+    assert.match(screen, /Booked for Ada/);
+    assert.doesNotMatch(screen, /Not booked/);
+    assert.match((await command(["ask", "A table", "--agent", url])).out, /Not booked/);
+  });
+}
 
-test("an agent of A2A 1.0 makes a full round, and its task stops with the turn", async () => {
+test("another Weft makes a full round, and its task stops with the turn", async () => {
   const { weft: remote, llm, script, told } = await booking();
   const weft = await serve(["--agent", remote.url], folder(), { WEFT_AGENT_TOKEN: remote.token });
   const { path } = await weft.create();
