@@ -27,12 +27,13 @@ pub struct Card(Arc<CreateSurface>);
 
 impl Card {
     /// Compiles a template, written as a model would write a reply. The data that it sets are defaults.
+    /// `format` is that of one with no tag.
     ///
     /// # Errors
     /// When it has a fault, or does not make exactly one surface.
     pub fn new(template: &str, catalogs: &Catalogs, format: Format) -> Result<Self, SetupError> {
         let mut compiler = Compiler::new(catalogs.clone(), format);
-        let events = match template.contains("<a2ui") || template.contains(&format!("<{}", format.tag())) {
+        let events = match Format::ALL.iter().any(|any| template.contains(&format!("<{}>", any.tag()))) {
             true => compiler.compile(template),
             false => compiler.compile(format!(
                 "<{0}>{1}\n</{0}>",

@@ -159,7 +159,7 @@ test("llama.cpp is held to the format's grammar, which later allows edits", asyn
   const { path } = await weft.create();
   for (const text of ["One", "Two"]) await weft.say(path, text);
   const [first, later] = mock.requests.map(({ body }) => body.grammar);
-  assert.equal(first.trim(), (await command(["grammar"])).out.trim());
+  assert.equal(first.trim(), (await command(["grammar", "--format", "outline"])).out.trim());
   assert.ok(later.includes("root ::=") && later !== first);
 });
 

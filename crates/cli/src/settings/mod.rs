@@ -116,7 +116,7 @@ impl AgentArgs {
             Some(remote) => agent.delegate(remote),
             None => self.router(file)?.into_iter().fold(agent, AgentBuilder::router),
         };
-        for tool in tools::load(file, &catalogs, format).await? {
+        for tool in tools::load(file, &catalogs).await? {
             agent = agent.tool(self.laid_out(tool, file)?);
         }
         for (name, it) in &file.actions {

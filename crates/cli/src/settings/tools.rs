@@ -10,11 +10,13 @@ use weft_ui_agent::{Card, McpServer, Tool};
 
 use super::file::{File, McpEntry, SwitchOr, ToolEntry, endpoint, expand};
 
-pub async fn load(file: &File, catalogs: &Catalogs, format: Format) -> anyhow::Result<Vec<Tool>> {
+pub async fn load(file: &File, catalogs: &Catalogs) -> anyhow::Result<Vec<Tool>> {
     let listed =
         file.mcp.iter().map(async |(name, entry)| list(entry).await.with_context(|| format!("[mcp.{name}]")));
     let mut tools: Vec<_> = try_join_all(listed).await?.into_iter().flatten().collect();
     let card = |path: &Path| {
+        // A card does not depend on the format that the model writes.
+        let format = path.extension().and_then(|it| it.to_str()?.parse().ok()).unwrap_or(Format::Express);
         Card::new(&file.read(path)?, catalogs, format)
             .with_context(|| format!("cannot use {}", path.display()))
     };
