@@ -26,7 +26,10 @@ def test_a_full_round(tmp_path, monkeypatch):
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
             for letter in REPLIES[len(requests) - 1]:
-                chunk = {"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": {"content": letter}}]}
+                chunk = {
+                    "object": "chat.completion.chunk",
+                    "choices": [{"index": 0, "delta": {"content": letter}}],
+                }
                 self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
             self.wfile.write(b"data: [DONE]\n\n")
 
@@ -39,7 +42,9 @@ def test_a_full_round(tmp_path, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
         with TestClient(runpy.run_path(str(tmp_path / "app.py"))["app"]) as client:
             assert "<weft-view>" in client.get("/").text
-            assert "leaves tomorrow" in client.post("/chat", json={"conversation": "c", "text": "Order?"}).text
+            assert (
+                "leaves tomorrow" in client.post("/chat", json={"conversation": "c", "text": "Order?"}).text
+            )
             action = {"name": "stop", "surfaceId": "main", "sourceComponentId": "stop", "context": {}}
             click = {"conversation": "c", "action": action | {"timestamp": "2026-01-01T00:00:00Z"}}
             assert "Stopped" in client.post("/chat", json=click).text

@@ -29,7 +29,12 @@ from weft_ui import (
 ROOT = Path(__file__).parents[2]
 SHARED = os.environ.get("WEFT_SHARED")
 BASIC = Catalog.basic().catalog_id
-REPLY = 'Here.\n<a2ui>\nroot = Column([title, go])\ntitle = Text("Hé 🙂")\ngo = Button(Text("Go"), _, Event("go"))\n</a2ui>'
+REPLY = """Here.
+<a2ui>
+root = Column([title, go])
+title = Text("Hé 🙂")
+go = Button(Text("Go"), _, Event("go"))
+</a2ui>"""
 
 
 @pytest.fixture
@@ -44,7 +49,9 @@ def messages_of(parts):
 
 
 def test_the_wheel_needs_nothing_else(tmp_path):
-    script = f"import sys; sys.path.insert(0, {str(Path(weft_ui.__file__).parents[1])!r}); import weft_ui, doctest"
+    script = (
+        f"import sys; sys.path.insert(0, {str(Path(weft_ui.__file__).parents[1])!r}); import weft_ui, doctest"
+    )
     script += "; failed, tried = doctest.testmod(weft_ui); assert tried and not failed"
     subprocess.run([sys.executable, "-I", "-S", "-c", script], cwd=tmp_path, check=True)
 
@@ -67,7 +74,9 @@ def test_a_processor_speaks_its_renderers_dialect(catalog, key, version):
 def test_chunks_show_the_screen_before_the_reply_ends():
     parser, whole = ExpressFormat().create_parser(), ExpressFormat().create_parser()
     first = REPLY.index("go =")
-    assert messages_of(parser.parse_chunk(REPLY[:first]))[0]["createSurface"]["components"][1]["text"] == "Hé 🙂"
+    assert (
+        messages_of(parser.parse_chunk(REPLY[:first]))[0]["createSurface"]["components"][1]["text"] == "Hé 🙂"
+    )
     for letter in REPLY[first:]:
         parser.parse_chunk(letter)
     assert parser.finish() == []
@@ -77,7 +86,7 @@ def test_chunks_show_the_screen_before_the_reply_ends():
 
 def test_a_reply_raises_only_when_nothing_can_be_shown():
     processor = A2uiGenerator(inference_format_factory=ExpressFormatFactory()).create_processor()
-    with pytest.raises(A2uiCompilationError, match="line 3.*Gizmo") as raised:
+    with pytest.raises(A2uiCompilationError, match=r"line 3.*Gizmo") as raised:
         processor.parse_response("Hm.\n<a2ui>\nroot = Gizmo(1)\n</a2ui>")
     assert (raised.value.line, raised.value.partial_results[0].text) == (3, "Hm.")
     assert "Card" in raised.value.hint
@@ -90,13 +99,13 @@ def test_a_reply_raises_only_when_nothing_can_be_shown():
 
 
 def test_a_bad_setup_names_its_cause(tmp_path):
-    with pytest.raises(A2uiCatalogError, match="absent.json"):
+    with pytest.raises(A2uiCatalogError, match=r"absent\.json"):
         CatalogConfig.from_path(tmp_path / "absent.json")
     with pytest.raises(A2uiCatalogError, match="no catalog in common"):
         A2uiGenerator().create_processor({"1.0": {"supportedCatalogIds": ["urn:other"]}})
     with pytest.raises(A2uiValidationError, match="in an example"):
         ExpressFormat(examples=[[{"version": "1.0", "createSurface": {}}]])
-    with pytest.raises(A2uiValidationError, match="0.9.1"):
+    with pytest.raises(A2uiValidationError, match=r"0\.9\.1"):
         ExpressFormat(version="7")
 
 
@@ -109,7 +118,10 @@ def test_pruning_shapes_the_prompt_and_the_grammar():
 def test_skills_overwrite_only_their_own(catalog, tmp_path):
     skills = SkillGenerator(ExpressFormat([catalog.catalog])).generate_skillset()
     for _ in range(2):
-        assert list(skills.export_to_directory(str(tmp_path))) == ["a2ui-core/SKILL.md", "a2ui-basic/SKILL.md"]
+        assert list(skills.export_to_directory(str(tmp_path))) == [
+            "a2ui-core/SKILL.md",
+            "a2ui-basic/SKILL.md",
+        ]
     core = tmp_path / skills["a2ui-core"].filename
     core.write_text(core.read_text() + "Mine.")
     with pytest.raises(FileExistsError):

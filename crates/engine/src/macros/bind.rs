@@ -21,6 +21,8 @@ pub(super) struct Binder<'a> {
     /// Paths of the surface that a function was given, and may give back.
     pub outer_paths: Vec<&'a str>,
     pub used: HashSet<Name>,
+    /// Whether a relative path reads an item. Otherwise it starts at the top, as an absolute one does.
+    pub in_repeat: bool,
 }
 
 /// What a path in a macro's statements stands for.
@@ -51,7 +53,8 @@ impl<'a> Binder<'a> {
     fn meaning(&mut self, path: &str) -> Meaning<'a> {
         let under =
             |outer: &&str| path.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('/'));
-        let Some(inner) = path.strip_prefix('/') else { return Meaning::Path(path.into()) };
+        let from_top = Some(path).filter(|_| !self.in_repeat && !path.is_empty());
+        let Some(inner) = path.strip_prefix('/').or(from_top) else { return Meaning::Path(path.into()) };
         let (head, rest) = inner.split_at(inner.find('/').unwrap_or(inner.len()));
         let is_given = self.data.contains_key(head);
         if !is_given && self.outer_paths.iter().any(under) {
@@ -110,7 +113,11 @@ impl<'a> Binder<'a> {
                 Kind::Text(text) if callee == "formatString" => *text = self.format_string(text).into(),
                 Kind::Path(path) if is_list => *path = self.list_path(path),
                 _ => {
-                    if !self.substitute(value) {
+                    let outside = self.in_repeat;
+                    self.in_repeat |= callee == TEMPLATE;
+                    let is_given = self.substitute(value);
+                    self.in_repeat = outside;
+                    if !is_given {
                         // A component that needs it is then left out, with nothing to report.
                         value.kind = if is_component { Kind::Broken } else { Kind::Skip };
                     }
@@ -129,7 +136,7 @@ impl<'a> Binder<'a> {
         self.private(path)
     }
 
-    /// Rewrites each absolute path inside `${…}`.
+    /// Rewrites each path inside `${…}`.
     fn format_string(&mut self, text: &str) -> String {
         let (mut written, mut rest, mut depth, mut quote) = (String::new(), text, 0, None);
         let in_word = |c: char| !(c.is_whitespace() || c.is_ascii_punctuation() && !"_/.-+~@".contains(c));
@@ -146,7 +153,7 @@ impl<'a> Binder<'a> {
                 '"' | '\'' => quote = Some(first),
                 _ if in_word(first) => {
                     length = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
-                    if first == '/' {
+                    if is_path(&rest[..length], &rest[length..]) {
                         written += &self.operand(&rest[..length]);
                         rest = &rest[length..];
                         continue;
@@ -172,6 +179,12 @@ impl<'a> Binder<'a> {
             None => self.list_path(path).into(),
         }
     }
+}
+
+/// Whether a word inside `${…}` is a path, and not a literal or the name of a function or an argument.
+fn is_path(word: &str, after: &str) -> bool {
+    let is_literal = matches!(word, "true" | "false" | "null") || word.parse().is_ok_and(f64::is_finite);
+    !is_literal && !after.trim_start().starts_with(['(', ':'])
 }
 
 /// The parameter that `Slot("name")` stands for.

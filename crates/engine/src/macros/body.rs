@@ -1,10 +1,11 @@
 //! What a macro shows, as statements.
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::catalog::Resolver;
 use crate::diagnostic::{Locator, Severity};
-use crate::format::{Format, Integrity, Kind, Note, SURFACE, Statement, Target, lift};
+use crate::format::{Expr, Format, Integrity, Kind, Note, SURFACE, Statement, TEMPLATE, Target, lift};
 use crate::protocol::ROOT;
 use crate::{Catalogs, Compiler, Component, Name, limits};
 
@@ -19,7 +20,7 @@ impl Body {
     /// Text without a tag is one block of `format`.
     pub fn read(text: &str, format: Format, catalogs: &Catalogs) -> Result<Self, String> {
         let mut text = text.replace("\r\n", "\n");
-        let opens = |format: &Format| text.trim_start().starts_with(&format!("<{}", format.tag()));
+        let opens = |format: &Format| text.trim_start().starts_with(&format!("<{}>", format.tag()));
         if !Format::ALL.iter().any(opens) {
             text = format!("<{0}>{text}\n</{0}>", format.tag());
         }
@@ -54,6 +55,29 @@ impl Body {
             integrity: Integrity::Whole,
         });
         Ok(Self { statements: statements.collect(), text: String::new() })
+    }
+
+    /// The names whose statements stand inside a `_template`, where a relative path reads the item.
+    pub fn repeated(&self) -> HashSet<Name> {
+        let (mut values, mut pending) = (HashMap::<&Name, Vec<&Expr>>::default(), Vec::new());
+        for Statement { target, value, .. } in &self.statements {
+            if let Target::Name(name) = target {
+                values.entry(name).or_default().push(value);
+            }
+            value.walk(&mut |expr| {
+                pending.extend(matches!(&expr.kind, Kind::Call(name, _) if name == TEMPLATE).then_some(expr));
+            });
+        }
+        let mut repeated = HashSet::default();
+        while let Some(inside) = pending.pop() {
+            inside.walk(&mut |expr| {
+                if let Kind::Name(name) = &expr.kind {
+                    repeated.insert(name.clone());
+                    pending.extend(values.remove(name).unwrap_or_default());
+                }
+            });
+        }
+        repeated
     }
 
     /// A note, in words, with its place in the text.

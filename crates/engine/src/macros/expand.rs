@@ -14,7 +14,7 @@ use super::library::{Library, SLOT};
 use super::private::{SEPARATOR, home, is_private};
 use crate::catalog::{ComponentType, Resolver};
 use crate::diagnostic::Severity;
-use crate::format::{Format, Integrity, Note};
+use crate::format::{Format, Integrity, Note, Target};
 use crate::protocol::{CreateSurface, Object, ROOT, data, key};
 use crate::{Compiler, Component, Name};
 
@@ -80,9 +80,11 @@ impl Use<'_> {
             data: given,
             outer_paths: paths.filter(|_| is_answer).collect(),
             used: HashSet::default(),
+            in_repeat: false,
         };
-        let mut statements = body.statements.clone();
+        let (mut statements, repeated) = (body.statements.clone(), body.repeated());
         for statement in &mut statements {
+            binder.in_repeat = matches!(&statement.target, Target::Name(name) if repeated.contains(name));
             binder.statement(statement);
             statement.integrity = if self.whole { statement.integrity } else { Integrity::Damaged };
         }

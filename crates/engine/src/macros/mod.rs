@@ -105,6 +105,11 @@ impl Macro {
         Ok(Self { signature, template, is_function: true })
     }
 
+    /// The same macro, with the host asked for its template's data.
+    pub fn into_function(self) -> Self {
+        Self { is_function: true, ..self }
+    }
+
     /// The name that a model writes.
     pub fn name(&self) -> &str {
         &self.signature.name

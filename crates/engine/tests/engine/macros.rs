@@ -292,7 +292,7 @@ fn a_bad_template_is_refused_with_its_cause() {
         ("Tip(text: str)\n---\nroot = Text($/text)", "`str` is not a type"),
         ("Tip(id)\n---\nroot = Text($/id)", "needs another name"),
         ("Card(text)\n---\nroot = Text($/text)", "has this name already"),
-        ("Tip(text)\n---\nroot = Text($text)", "write $/text"),
+        ("Tip(text)\n---\nroot = Text(\"Tip\")", "write $/text"),
         ("Tip(n: number = \"x\")\n---\nroot = Slider(value=$/n, max=9)", "default does not fit"),
         ("Tip(text)\n---\n\nroot = Row([Text($/text), Gizmo()])", "line 4, column 27: fault: `Gizmo`"),
     ] {
@@ -307,4 +307,25 @@ fn a_file_reads_alike_with_a_mark_carriage_returns_and_tags() {
                 <a2ui>\r\nsurface(\"x\")\r\nroot = CheckBox($/text, $/loud)\r\n</a2ui>\r\n";
     let prompt = Prompt::new(library(&[file]).unwrap().catalogs(), Format::Express).render();
     assert!(prompt.contains("Tip(text~ /* what to say */, loud?~: boolean) - A hint"), "{prompt}");
+}
+
+#[test]
+fn a_template_means_the_same_in_every_format() {
+    let express = r#"root = Column([Text(formatString("${formatNumber(value: n)} ${name}")), Slot("body"), rows])
+rows = Column(_template($/rows, row))
+row = Text($name)"#;
+    let outline = "\"${formatNumber(value: n)} ${name}\"\nSlot \"body\"\nfor $rows\n $name";
+    let atom = r#"(Column (Text :text (formatString :value "${formatNumber(value: n)} ${/name}"))
+        (Slot :name "body") (Column :children (template :items $/rows (Text :text (@path "name")))))"#;
+    for (format, body) in [(Format::Express, express), (Format::Outline, outline), (Format::Atom, atom)] {
+        let file = format!("Bill(name, n: number, body: component, rows: [{{name}}])\n---\n{body}");
+        let macros =
+            Macros::new(&Catalogs::default(), vec![Macro::template(&file, format).unwrap()]).unwrap();
+        let mut host = Host { compiler: MacroCompiler::new(macros, Format::Express), ..Host::new() };
+        host.reply("root = Bill($/who, 2, Text(\"Given\"), [{name: \"Tea\"}])");
+        let shown = host.screen.state(false).to_string();
+        for part in ["${formatNumber(value: 2)} ${/who}", "Given", r#"{"@path":"name"}"#, "Tea"] {
+            assert!(shown.contains(part), "{format}: {part} is not in {shown}");
+        }
+    }
 }

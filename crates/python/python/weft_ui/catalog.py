@@ -75,7 +75,7 @@ class Catalog:
         return f"Catalog({self.catalog_id!r})"
 
 
-def BasicCatalog(protocol_version: str | None = None) -> Catalog:  # noqa: N802
+def BasicCatalog(protocol_version: str | None = None) -> Catalog:
     """The official SDK's name for `Catalog.basic`."""
     return Catalog.basic(protocol_version)
 

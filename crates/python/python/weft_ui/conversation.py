@@ -56,7 +56,7 @@ class Conversation:
         return self._with_macros(self._core.output())
 
     def observe(self, messages: Messages) -> list[Diagnostic]:
-        """Learns of messages that reached the renderer another way, so that replies can edit their surfaces."""
+        """Learns of messages that reached the renderer another way, so that replies can edit them."""
         return self._core.observe(as_text(messages))
 
     def screen(self) -> str:
@@ -75,7 +75,7 @@ class Conversation:
         return self._core.for_model(as_text(action))
 
     def save(self) -> dict[str, Any]:
-        """Its state between replies, as JSON values. It has what macros filled in, so it is not for a model."""
+        """Its state between replies, as JSON values. Not for a model: it has what macros filled in."""
         return self._core.save()
 
     def _with_macros(self, output: list[Any]) -> list[Event]:

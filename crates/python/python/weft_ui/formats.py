@@ -63,7 +63,7 @@ class InferenceFormat:
         return self._setup.prompt()
 
     def grammar(self, notation: Literal["gbnf", "lark"] = "gbnf", *, editing: bool = False) -> str:
-        """A decoding grammar for one block of Express or Outline, which makes a screen or is `editing` one."""
+        """A decoding grammar for a block of Express or Outline that makes a screen or is `editing` one."""
         return self._setup.grammar(notation, editing)
 
     def create_conversation(

@@ -21,7 +21,9 @@ class A2uiRequestProcessor:
         format_factory: InferenceFormatFactory | None = None,
         **options: Any,
     ) -> None:
-        self.format = (format_factory or DirectJsonFormatFactory()).create_format(catalogs, examples, **options)
+        self.format = (format_factory or DirectJsonFormatFactory()).create_format(
+            catalogs, examples, **options
+        )
         self.examples = self.format.examples
 
     @property
@@ -38,11 +40,15 @@ class A2uiRequestProcessor:
         """A parser for a new conversation."""
         return Parser(self.format, strict)
 
-    def create_conversation(self, state: Mapping[str, Any] | str | None = None, **options: Any) -> Conversation:
+    def create_conversation(
+        self, state: Mapping[str, Any] | str | None = None, **options: Any
+    ) -> Conversation:
         """As `InferenceFormat.create_conversation`."""
         return self.format.create_conversation(state, **options)
 
-    def parse_response(self, content: str, wrapped: bool = True, *, strict: bool = False) -> list[ResponsePart]:
+    def parse_response(
+        self, content: str, wrapped: bool = True, *, strict: bool = False
+    ) -> list[ResponsePart]:
         """Reads a reply that stands alone, as `Parser.parse_response` does."""
         return Parser(self.format, strict).parse_response(content, wrapped)
 
@@ -82,7 +88,7 @@ class A2uiGenerator:
 
 
 class MacroExpander:
-    """Macros in two steps, as the official SDK has them. A generator's `macros` does both as a reply streams."""
+    """Macros in two steps, as in the official SDK. A generator's `macros` does both as a reply streams."""
 
     def __init__(
         self,

@@ -75,9 +75,10 @@ def _load(source: AnyMacro) -> list[Macro]:
         if not files:
             raise A2uiCatalogError(f"{path} has no file named *.a2ui, or after a format")
         return [_template(file) for file in files]
-    if not hasattr(source, "__weft_macro__"):
+    declared = getattr(source, "__weft_macro__", None)
+    if not isinstance(declared, Macro):
         raise A2uiCatalogError(f"{source!r} is not decorated with @macro")
-    return [source.__weft_macro__]
+    return [declared]
 
 
 def _template(file: Path) -> Macro:

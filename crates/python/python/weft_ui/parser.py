@@ -104,7 +104,7 @@ class Parser:
     def _judge(self, content: str, parts: list[ResponsePart]) -> None:
         faults = [it for it in self.diagnostics if it["severity"] == "fault"]
         is_blank = self.conversation._core.came_out_blank() or not self._has_messages
-        if not (self._strict or faults and is_blank):
+        if not (self._strict or (faults and is_blank)):
             return
         causes = faults or self.diagnostics
         is_syntax = causes[0]["code"] in ("syntax", "cut-off")
