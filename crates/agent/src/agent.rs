@@ -11,6 +11,7 @@ use weft_ui::protocol::{FunctionRequest, FunctionResponse, Object, Outcome};
 use weft_ui::{Catalogs, Diagnostic, Format, Name, Prompt};
 
 use crate::handler::{self, Function, Handler};
+use crate::macros::MacroSet;
 use crate::{
     ActionCall, Delegate, Endpoint, Event, Failure, Input, Model, Reply, Session, Step, Tool, ToolSpec, Ui,
 };
@@ -67,6 +68,7 @@ pub struct AgentBuilder {
     pub(crate) fixes: usize,
     pub(crate) history_bytes: usize,
     pub(crate) tool_timeout: Duration,
+    pub(crate) macros: MacroSet,
     functions: HashMap<Name, Function>,
     instructions: String,
     prompt: Option<String>,
@@ -196,7 +198,7 @@ impl AgentBuilder {
     }
 
     /// # Errors
-    /// When a tool's name is taken or not allowed, or its card does not fit the catalogs.
+    /// When a tool's name is taken or not allowed, or its card or a macro does not fit the catalogs.
     pub fn build(mut self) -> Result<Agent, SetupError> {
         let mut specs: Vec<_> = self.tools.iter().map(|tool| tool.spec.clone()).collect();
         if self.placement == Placement::Report && !specs.is_empty() {
@@ -215,6 +217,7 @@ impl AgentBuilder {
             tool.check(&self.catalogs)
                 .map_err(|why| SetupError(format!("the tool `{}`: {why}", tool.spec.name)))?;
         }
+        self.macros.check(&self.catalogs).map_err(|error| SetupError(error.to_string()))?;
         self.specs = specs.into();
         Ok(Agent(Arc::new(self)))
     }
@@ -254,6 +257,7 @@ impl Agent {
             fixes: 1,
             history_bytes: 200_000,
             tool_timeout: Duration::from_secs(60),
+            macros: MacroSet::default(),
             functions: HashMap::new(),
             instructions: String::new(),
             prompt: None,

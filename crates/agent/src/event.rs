@@ -191,6 +191,15 @@ pub enum Memo {
         #[serde(skip_serializing_if = "Option::is_none")]
         awaits: Option<ToolCall>,
     },
+    /// A macro as the model wrote it, which is all that it is later shown of it.
+    Macro {
+        /// The surface.
+        surface_id: Name,
+        /// The instance's id.
+        id: Name,
+        /// `None` once something else has that id.
+        instance: Option<weft_ui::macros::Instance>,
+    },
     /// The catalogs that the renderer can be shown.
     Catalogs(Vec<Name>),
     /// The renderer answered a `callRendererFunction`.

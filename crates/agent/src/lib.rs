@@ -22,6 +22,7 @@ mod delegate;
 mod event;
 mod handler;
 mod http;
+mod macros;
 mod model;
 mod renderer;
 mod route;
@@ -35,6 +36,7 @@ pub use delegate::Delegate;
 pub use event::*;
 pub use handler::{ActionCall, Reply};
 pub use http::{Endpoint, client, install_tls, root_cause};
+pub use macros::MacroCall;
 pub use model::{
     Chunk, Completion, Model, ModelError, Provider, ProviderOptions, Request, Scripted, ToolSpec, retry_after,
 };

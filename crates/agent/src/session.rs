@@ -1,11 +1,12 @@
 //! What a conversation's events add up to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 use weft_ui::diagnostic::excerpt;
 use weft_ui::locale::Icu;
+use weft_ui::macros::{Instance, conceal_value};
 use weft_ui::protocol::{
     CreateSurface, DeleteSurface, FunctionResponse, Object, Outcome, ROOT, RendererError, UpdateComponents,
     data,
@@ -33,6 +34,8 @@ pub struct Session {
     pub(crate) awaited: HashMap<Name, ToolCall>,
     /// The latest value of each input that changed since the model last heard, with its event's number.
     pub(crate) edits: HashMap<(Name, Name), (u64, Edit)>,
+    /// The macros on the screen, by surface and id.
+    pub(crate) instances: BTreeMap<(Name, Name), Instance>,
     pub(crate) notes: Vec<String>,
     pub(crate) renderer_catalogs: Option<Vec<Name>>,
     open_calls: HashSet<Name>,
@@ -54,6 +57,7 @@ impl Session {
             cards: HashMap::new(),
             awaited: HashMap::new(),
             edits: HashMap::new(),
+            instances: BTreeMap::new(),
             notes: Vec::new(),
             renderer_catalogs: None,
             open_calls: HashSet::new(),
@@ -136,8 +140,9 @@ impl Session {
 
     /// What to store of a renderer's error, if it says anything new.
     pub fn hear(&self, error: &RendererError) -> Option<Memo> {
-        // It may quote data, and so a secret.
-        let discreet = self.surfaces.iter().any(|surface| surface.obscured_paths().next().is_some());
+        // It may quote data, and so a secret or what a macro filled in.
+        let discreet = !self.instances.is_empty()
+            || self.surfaces.iter().any(|surface| surface.obscured_paths().next().is_some());
         let message =
             if discreet { "" } else { &error.message[..error.message.floor_char_boundary(REPORT_BYTES)] };
         if let Some(id) = &error.function_call_id {
@@ -178,6 +183,7 @@ impl Session {
             Event::Message(message) => {
                 if let Message::DeleteSurface(deleted) = message {
                     self.awaited.remove(&deleted.surface_id);
+                    self.instances.retain(|(surface_id, _), _| *surface_id != deleted.surface_id);
                     self.edits.retain(|(surface_id, _), _| *surface_id != deleted.surface_id);
                 }
                 self.surfaces.apply([message]);
@@ -214,6 +220,13 @@ impl Session {
                 self.cards.insert(surface_id.clone(), about.clone());
                 self.awaited.extend(awaits.clone().map(|call| (surface_id.clone(), call)));
             }
+            Memo::Macro { surface_id, id, instance } => {
+                let place = (surface_id.clone(), id.clone());
+                match instance {
+                    Some(instance) => self.instances.insert(place, instance.clone()),
+                    None => self.instances.remove(&place),
+                };
+            }
             Memo::Catalogs(ids) => self.renderer_catalogs = Some(ids.clone()),
             Memo::Response(response) => {
                 let id = &response.function_call_id;
@@ -221,7 +234,11 @@ impl Session {
                 // What a tool or handler asked of the renderer is not the model's to hear.
                 if !id.starts_with(crate::turn::OWN_CALL) {
                     self.note(match &response.outcome {
-                        Outcome::Value(value) => format!("Your function call {id} gave {value}"),
+                        Outcome::Value(value) => {
+                            let mut value = value.clone();
+                            conceal_value(&mut value);
+                            format!("Your function call {id} gave {value}")
+                        }
                         Outcome::Error { message, .. } => {
                             format!("Your function call {id} failed: {message}")
                         }

@@ -22,6 +22,8 @@ const FAULTS: usize = 20;
 pub(super) struct Context {
     pub catalogs: Catalogs,
     pub screen: Arc<[Message]>,
+    /// The surfaces as the model wrote them, when macros make that another thing.
+    pub written: Vec<Message>,
     pub history: Vec<Arc<Step>>,
     pub cards: HashMap<Name, String>,
     /// Edits and notes, one a line.
@@ -43,13 +45,15 @@ impl Context {
         }
         let mut edits: Vec<_> = session.edits.values().collect();
         edits.sort_by_key(|(order, _)| order);
-        let edits: Vec<_> = edits.into_iter().map(|(_, edit)| edit).chain(entered).collect();
+        let mut edits: Vec<_> = edits.into_iter().map(|(_, edit)| edit).chain(entered).collect();
+        edits.retain(|edit| !weft_ui::macros::is_private(&edit.path));
         let edit = |edit: &&Edit| {
             format!("The user set {} to {} on {}.", edit.path, short(&edit.value), edit.surface_id)
         };
         Self {
             catalogs,
             screen: screen.into(),
+            written: Vec::new(),
             history: recent(&session.transcript, agent.0.history_bytes).to_vec(),
             cards: session.cards.clone(),
             news: session
@@ -87,6 +91,7 @@ impl Context {
                 named.push(format!("{id} ({about})"));
                 continue;
             }
+            let surface = self.written.iter().find(|it| it.surface_id() == Some(id)).unwrap_or(surface);
             let written = (budget > 0).then(|| {
                 decompile_with_ids(std::slice::from_ref(surface), &self.catalogs, format).to_string()
             });

@@ -2,6 +2,7 @@
 
 mod context;
 mod converse;
+mod expansion;
 mod filter;
 mod react;
 mod route;
@@ -17,6 +18,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
+use weft_ui::macros::conceal_action;
 use weft_ui::protocol::{Action, Object, data};
 use weft_ui::surface::Edits;
 use weft_ui::{Catalogs, Diagnostic, Name};
@@ -149,9 +151,12 @@ impl Agent {
             .as_slice()
             .iter()
             .filter(|it| shown.is_none_or(|ids| ids.contains(&it.id().into())));
-        let catalogs = Catalogs::new(shown.cloned());
-        let context = Context::new(self, session, &entered, catalogs.clone());
-        let (stage, events) = Stage::new(self, session, &context.screen, catalogs);
+        let macros = self.0.macros.over(&Catalogs::new(shown.cloned()));
+        let mut context = Context::new(self, session, &entered, macros.catalogs().clone());
+        let (stage, events) = Stage::new(self, session, &context.screen, macros);
+        if !session.instances.is_empty() {
+            context.written = stage.lock().compiler.written().snapshot();
+        }
         let changed = input.catalogs.clone().filter(|ids| Some(ids) != session.renderer_catalogs.as_ref());
         let memos = [key.map(|key| Memo::Request { key, context: sent }), changed.map(Memo::Catalogs)];
         let opening = entered.into_iter().map(Event::Edit).chain([Event::Turn(opening)]);
@@ -180,10 +185,8 @@ fn verify(session: &mut Session, action: &Action) -> Result<(Click, Vec<Edit>), 
     let edit = |(path, value)| Edit { surface_id: action.surface_id.clone(), path, value, client: None };
     let entered = verified.entered.into_iter().filter(is_new).map(edit).collect();
     let answers = Answer::named(&action.name).zip(session.awaited.get(&action.surface_id).cloned());
-    Ok((
-        Click { received: action.clone(), action: verified.action, public: verified.public, answers },
-        entered,
-    ))
+    let (received, told) = (action.clone(), conceal_action(&verified.public, session.instances.values()));
+    Ok((Click { received, action: verified.action, public: verified.public, told, answers }, entered))
 }
 
 impl Turn {
@@ -214,7 +217,11 @@ impl Turn {
                 Cause::Action(click) => runner.react(*click).await,
                 Cause::Script(script) => runner.perform(script).await,
             };
-            (outcome, runner.usage)
+            let filled = match runner.control.stage.end_with_macros() {
+                Some(running) => runner.control.unless_stopped(running.wait()).await,
+                None => Ok(()),
+            };
+            (outcome.and(filled), runner.usage)
         };
         let ending = async move {
             let (outcome, usage) = std::panic::AssertUnwindSafe(work)

@@ -17,19 +17,21 @@ pub(super) struct Click {
     /// With secrets.
     pub action: Action,
     pub public: Action,
+    /// Without what a macro filled in either.
+    pub told: Action,
     /// The call that it allows or refuses.
     pub answers: Option<(Answer, ToolCall)>,
 }
 
 impl Runner {
     pub async fn react(&mut self, click: Click) -> Result<(), End> {
-        let Click { action, public, answers, .. } = click;
+        let Click { action, public, told, answers, .. } = click;
         if let Some((answer, call)) = answers {
             let has_secrets = action.context != public.context;
             return self.settle(answer, call, action, has_secrets).await;
         }
-        let heard = context::action(&public);
-        let said = public.user_message.as_ref().map(|said| format!("\n{said}")).unwrap_or_default();
+        let heard = context::action(&told);
+        let said = told.user_message.map(|said| format!("\n{said}")).unwrap_or_default();
         let handlers = &self.agent.0.handlers;
         let Some(handler) = handlers.get(&action.name).or(handlers.get("*")).cloned() else {
             if let Some(delegate) = self.agent.0.delegate.clone() {

@@ -1,18 +1,20 @@
 //! The one place through which a turn's output passes, whether the model, a tool or a handler made it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use weft_ui::diagnostic::{Code, Severity};
 use weft_ui::protocol::{CreateSurface, FunctionResponse, Outcome, UpdateDataModel, data};
-use weft_ui::{Catalogs, Compiler, Diagnostic, Message, Name};
+use weft_ui::{Catalogs, Diagnostic, MacroCompiler, Macros, Message, Name};
 
 use super::filter::{Marks, Piece};
 use crate::{Agent, End, Event, Memo, Session, ToolCall};
 
 #[derive(Clone)]
-pub(super) struct Stage(Arc<Mutex<Floor>>);
+pub(super) struct Stage(pub Arc<Mutex<Floor>>);
 
 /// Who wrote a piece of text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +44,12 @@ pub(super) struct Floor {
     pub shown: bool,
     /// `None` once the turn is over, since a tool may keep its handle.
     events: Option<mpsc::UnboundedSender<Event>>,
-    compiler: Compiler,
+    pub compiler: MacroCompiler,
+    pub agent: Agent,
+    /// For function macros to answer through.
+    pub stage: Weak<Mutex<Floor>>,
+    pub macro_tasks: TaskTracker,
+    pub closed: CancellationToken,
     /// Who is in the middle of a reply.
     writing: Option<Author>,
     marks: Marks,
@@ -50,7 +57,7 @@ pub(super) struct Floor {
     needs_break: bool,
     after_prose: bool,
     live: HashSet<Name>,
-    cards: HashSet<Name>,
+    pub cards: HashSet<Name>,
     calls: HashMap<Name, oneshot::Sender<Outcome>>,
 }
 
@@ -59,12 +66,16 @@ impl Stage {
         agent: &Agent,
         session: &Session,
         screen: &[Message],
-        catalogs: Catalogs,
+        macros: Macros,
     ) -> (Self, mpsc::UnboundedReceiver<Event>) {
         let (sender, receiver) = mpsc::unbounded_channel();
         let mut floor = Floor {
             conversation: session.id.clone(),
-            compiler: Compiler::new(catalogs, agent.format()),
+            compiler: MacroCompiler::new(macros, agent.format()),
+            agent: agent.clone(),
+            stage: Weak::new(),
+            macro_tasks: TaskTracker::new(),
+            closed: CancellationToken::new(),
             catalogs: agent.catalogs().clone(),
             held: Vec::new(),
             faults: Vec::new(),
@@ -78,8 +89,17 @@ impl Stage {
             cards: session.cards.keys().cloned().collect(),
             calls: HashMap::new(),
         };
-        screen.iter().for_each(|message| floor.observe(message));
-        (Self(Arc::new(Mutex::new(floor))), receiver)
+        floor.compiler.restore(screen, &Vec::from_iter(session.instances.values().cloned()));
+        screen.iter().for_each(|message| floor.track(message));
+        (Self(Arc::new_cyclic(|stage| Mutex::new(Floor { stage: stage.clone(), ..floor }))), receiver)
+    }
+
+    /// Ends the reply, and gives the function macros to wait for if any is running.
+    pub fn end_with_macros(&self) -> Option<TaskTracker> {
+        let mut floor = self.lock();
+        floor.end_reply();
+        floor.macro_tasks.close();
+        Some(floor.macro_tasks.clone()).filter(|tasks| !tasks.is_empty())
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Floor> {
@@ -117,6 +137,7 @@ impl Floor {
     pub fn send(&mut self, message: Message) {
         self.compiler.observe(&message);
         self.emit(Event::Message(message));
+        self.macro_memos(Author::Application).into_iter().for_each(|memo| self.emit(memo));
     }
 
     pub fn say(&mut self, text: String) {
@@ -151,7 +172,13 @@ impl Floor {
         std::mem::take(&mut self.faults)
     }
 
-    fn take(&mut self, author: Author, events: Vec<weft_ui::Event>) {
+    pub fn take(&mut self, author: Author, events: Vec<weft_ui::Event>) {
+        // No log may have an expansion without its instance. A deletion takes a surface's instances with it.
+        let mut memos = self.macro_memos(author);
+        memos.iter().for_each(|memo| self.emit(memo.clone()));
+        if !events.iter().any(|event| matches!(event, weft_ui::Event::Message(Message::DeleteSurface(_)))) {
+            memos.clear();
+        }
         for event in events {
             match event {
                 weft_ui::Event::Text(_) if author == Author::Fixer => {}
@@ -164,6 +191,8 @@ impl Floor {
                 },
             }
         }
+        memos.into_iter().for_each(|memo| self.emit(memo));
+        self.start_macros(author);
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -241,6 +270,9 @@ impl Floor {
     /// Ends the turn, leaving no placeholder and no card unshown.
     pub fn close(&mut self, end: End) {
         self.end_reply();
+        self.closed.cancel();
+        let unanswered = self.compiler.abandon();
+        self.take(Author::Model, unanswered);
         while let Some(forgotten) = self.held.first().map(|held| held.surface.surface_id.clone()) {
             self.show(&forgotten);
         }

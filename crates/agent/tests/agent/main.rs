@@ -4,6 +4,7 @@
 
 mod actions;
 mod cards;
+mod macros;
 mod turns;
 
 use std::sync::{Arc, Mutex};

@@ -48,6 +48,7 @@ pub struct File {
     pub tool_timeout_seconds: Option<u64>,
 
     pub tools: BTreeMap<String, ToolEntry>,
+    pub macros: Vec<MacroEntry>,
     pub mcp: BTreeMap<String, McpEntry>,
     pub actions: BTreeMap<String, Address>,
     pub functions: BTreeMap<String, Address>,
@@ -91,6 +92,17 @@ pub struct ToolEntry {
     pub hide: Vec<String>,
     pub confirm: Option<SwitchOr<String>>,
     pub confirm_card: Option<PathBuf>,
+}
+
+/// A template file or a folder of them. With a `url`, each use fetches the template's data from there.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MacroEntry {
+    pub path: PathBuf,
+    pub url: Option<String>,
+    pub method: Option<String>,
+    #[serde(default)]
+    pub headers: Headers,
 }
 
 #[derive(Default, Deserialize)]

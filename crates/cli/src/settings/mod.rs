@@ -16,6 +16,7 @@ use weft_ui_server::RemoteAgent;
 pub use self::file::{File, expand};
 use self::file::{SwitchOr, endpoint};
 use crate::catalogs::CatalogArgs;
+use crate::macros::{self, MacroArgs};
 
 #[derive(clap::Args)]
 pub struct AgentArgs {
@@ -42,6 +43,8 @@ pub struct AgentArgs {
     catalogs: CatalogArgs,
     #[command(flatten)]
     decisions: decisions::DecisionArgs,
+    #[command(flatten)]
+    macros: MacroArgs,
 }
 
 impl AgentArgs {
@@ -118,6 +121,18 @@ impl AgentArgs {
         };
         for tool in tools::load(file, &catalogs).await? {
             agent = agent.tool(self.laid_out(tool, file)?);
+        }
+        agent = macros::read(&self.macros.macros)?.into_iter().fold(agent, AgentBuilder::template_macro);
+        for it in &file.macros {
+            for declared in macros::read(&[file.path(&it.path)])? {
+                agent = match &it.url {
+                    None => agent.template_macro(declared),
+                    Some(url) => {
+                        let method = it.method.as_deref().unwrap_or("POST");
+                        agent.http_macro(declared, endpoint(url, &it.headers)?.method(method)?)
+                    }
+                };
+            }
         }
         for (name, it) in &file.actions {
             agent = agent
