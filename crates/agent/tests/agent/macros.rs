@@ -10,13 +10,16 @@ root = Column([Text($/state), TextField("Address", $/address), stop])
 stop = Button(Text("Stop"), _, Event("o__stop", {order: $/order, state: $/state, to: $/address}))"#;
 
 fn shop() -> AgentBuilder {
-    Agent::builder().function_macro(Macro::function(ORDER, Format::Express).unwrap(), |call| async move {
-        tokio::task::yield_now().await;
-        match call.arguments["order"] == "7" {
-            true => Ok(json!({"data": {"state": "SECRET state", "address": "SECRET street"}}).into()),
-            false => Err("SECRET row".into()),
-        }
-    })
+    Agent::builder().format(Format::Express).function_macro(
+        Macro::function(ORDER, Format::Express).unwrap(),
+        |call| async move {
+            tokio::task::yield_now().await;
+            match call.arguments["order"] == "7" {
+                true => Ok(json!({"data": {"state": "SECRET state", "address": "SECRET street"}}).into()),
+                false => Err("SECRET row".into()),
+            }
+        },
+    )
 }
 
 #[tokio::test]

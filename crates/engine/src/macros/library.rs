@@ -117,10 +117,9 @@ impl Library {
         let written = compile(document.clone())?;
         // Whether a macro's children may stand where it puts them is known only once it is expanded.
         for component in document["components"].as_object_mut().into_iter().flat_map(Object::values_mut) {
-            component
-                .get_mut("allowedChildren")
-                .and_then(Value::as_array_mut)
-                .map(|names| names.push(SLOT.into()));
+            if let Some(Value::Array(names)) = component.get_mut("allowedChildren") {
+                names.push(SLOT.into());
+            }
         }
         document["components"][SLOT] = json!({"properties": {"component": {"const": SLOT}, "name": {"type": "string"}}, "required": ["name"]});
         let templated = compile(document)?;
