@@ -31,11 +31,11 @@ impl Runner {
             return self.settle(answer, call, action, has_secrets).await;
         }
         let heard = context::action(&told);
-        let said = told.user_message.map(|said| format!("\n{said}")).unwrap_or_default();
+        let said = told.user_message.as_ref().map(|said| format!("\n{said}")).unwrap_or_default();
         let handlers = &self.agent.0.handlers;
         let Some(handler) = handlers.get(&action.name).or(handlers.get("*")).cloned() else {
             if let Some(delegate) = self.agent.0.delegate.clone() {
-                let opening = Opening { text: None, action: Some(public) };
+                let opening = Opening { text: None, action: Some(told) };
                 return self.perform(Box::new(move |ui| delegate.answer(opening, ui))).await;
             }
             if self.agent.model().is_none() && self.agent.router().is_some() {

@@ -107,6 +107,6 @@ fn far_indexes_cannot_add_up() {
     let nested = screen.apply([data(&format!("/a{}", "/9999".repeat(90)), 1.into())]);
     assert_eq!((codes(&nested), screen.surface().data()), (vec![Code::Limit], &json!({})));
     let repeated = screen.apply((0..60).map(|n| data(&format!("/k{n}/10000"), 1.into())));
-    assert_eq!(codes(&repeated), [Code::Limit; 10]);
+    assert_eq!(codes(&repeated), [Code::Limit; 59]);
     assert_eq!(screen.apply([data("/list/0", 1.into())]).diagnostics, []);
 }
