@@ -48,6 +48,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    #[cfg(target_os = "linux")]
+    reserve_descriptors();
     run_async("warn,weft=info,genai=off,rmcp=off", serve(args))
 }
 
@@ -149,6 +151,13 @@ impl Args {
             }
         })
     }
+}
+
+/// Once there are threads, Linux stalls them each time that it doubles the table of open files.
+#[cfg(target_os = "linux")]
+fn reserve_descriptors() {
+    use std::os::fd::AsFd;
+    drop(Vec::from_iter((0..1000).map_while(|_| std::io::stderr().as_fd().try_clone_to_owned().ok())));
 }
 
 /// Ready for many streams, and for all of them to connect again at once.

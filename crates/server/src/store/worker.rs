@@ -18,9 +18,11 @@ const BATCH: usize = 512;
 /// Hands over a job's result, once it is known whether its transaction was committed.
 type Finish = Box<dyn FnOnce(Result<()>)>;
 
+type Run = Box<dyn FnOnce(&Connection) -> (Result<()>, Finish) + Send>;
+
 struct Job {
     writes: bool,
-    run: Box<dyn FnOnce(&Connection) -> (Result<()>, Finish) + Send>,
+    run: Run,
 }
 
 pub(super) struct Worker(mpsc::Sender<Job>);
