@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
 import aiohttp
@@ -24,7 +24,7 @@ import uvicorn
 from a2ui.core.basic_catalog import BasicCatalog
 from a2ui.inference_formats.direct_json import DirectJsonFormat
 from a2ui.inference_formats.express import ExpressFormat
-from a2ui.parser import A2uiPart, to_message_dicts
+from a2ui.parser import A2uiPart, TextPart, to_message_dicts
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
@@ -35,17 +35,13 @@ title{n} = Text("### Order 410{n}: walnut shelf, oiled")
 line{n} = Row([Text("Packed, leaves the workshop on day {n}", "caption"), Text("12{n}.50 EUR")], "spaceBetween")
 open{n} = Button(Text("Track this order"), "primary", Event("track"))
 """
-BLOCK = "root = Column([order1, order2, order3])\n" + "".join(
-    ORDER.format(n=n) for n in (1, 2, 3)
-)
+BLOCK = "root = Column([order1, order2, order3])\n" + "".join(ORDER.format(n=n) for n in (1, 2, 3))
 EXPRESS = f"Here are your three open orders.\n<a2ui>\n{BLOCK}</a2ui>"
 
 
 class Peer:
     def __init__(self, model_url: str, streams: bool) -> None:
-        self.format = (DirectJsonFormat if streams else ExpressFormat)(
-            [BasicCatalog("v1.0")]
-        )
+        self.format = (DirectJsonFormat if streams else ExpressFormat)([BasicCatalog("v1.0")])
         self.prompt = self.format.prompt_generator.generate()
         self.model_url, self.streams = model_url, streams
         self.queues: dict[str, asyncio.Queue[dict[str, object]]] = {}
@@ -71,16 +67,12 @@ class Peer:
         return {"turn": 1}
 
     async def tokens(self, text: str) -> AsyncIterator[str]:
-        self.http = self.http or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0)
-        )
+        self.http = self.http or aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
         messages = [
             {"role": "system", "content": self.prompt},
             {"role": "user", "content": text},
         ]
-        async with self.http.post(
-            self.model_url, json={"messages": messages, "stream": True}
-        ) as response:
+        async with self.http.post(self.model_url, json={"messages": messages, "stream": True}) as response:
             async for line in response.content:
                 if line.startswith(b"data: {"):
                     yield json.loads(line[6:])["choices"][0]["delta"].get("content", "")
@@ -88,11 +80,9 @@ class Peer:
     async def answer(self, queue: asyncio.Queue[dict[str, object]], text: str) -> None:
         parser, reply = self.format.create_parser(), ""
 
-        def send(parts: list[object]) -> None:
+        def send(parts: Sequence[object]) -> None:
             for part in parts:
-                for message in (
-                    to_message_dicts(part.a2ui) if isinstance(part, A2uiPart) else []
-                ):
+                for message in to_message_dicts(part.a2ui) if isinstance(part, A2uiPart) else []:
                     queue.put_nowait({"message": message})
 
         async for token in self.tokens(text):
@@ -132,17 +122,11 @@ def running(name: str, port: str, model_url: str) -> Iterator[int]:
         "--base-url",
         model_url,
     ]
-    command = (
-        weft
-        if name == "weft"
-        else [sys.executable, str(ROOT / "bench/server.py"), name, port, model_url]
-    )
+    command = weft if name == "weft" else [sys.executable, str(ROOT / "bench/server.py"), name, port, model_url]
     env = {"PATH": os.environ["PATH"], "WEFT_TOKEN": "bench"}
     with tempfile.TemporaryDirectory() as folder:
         output = subprocess.DEVNULL if name == "weft" else None
-        server = subprocess.Popen(
-            command, cwd=folder, env=env, stdout=output, stderr=output
-        )
+        server = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
         try:
             while server.poll() is None:
                 with socket.socket() as probe:
@@ -166,16 +150,12 @@ def measure(name: str, reply: str, *job: str) -> dict[str, float]:
             str(pid),
             *job,
         ]
-        output = subprocess.run(
-            command, input=reply, text=True, check=True, stdout=subprocess.PIPE
-        ).stdout
+        output = subprocess.run(command, input=reply, text=True, check=True, stdout=subprocess.PIPE).stdout
     return dict(json.loads(output))
 
 
 def as_direct_json(reply: str) -> str:
-    prose, block = (
-        ExpressFormat([BasicCatalog("v1.0")]).create_parser().parse_response(reply)
-    )
+    prose, block = ExpressFormat([BasicCatalog("v1.0")]).create_parser().parse_response(reply)
     return f"{prose.text}\n<a2ui-json>{json.dumps(to_message_dicts(block.a2ui), separators=(',', ':'))}</a2ui-json>"
 
 
@@ -190,26 +170,15 @@ def main() -> None:
         "--example",
         "load",
     ]
-    subprocess.run(
-        ["cargo", "build", "--quiet", "--release", *packages], cwd=ROOT, check=True
-    )
-    resource.setrlimit(
-        resource.RLIMIT_NOFILE, (12_000, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
-    )
+    subprocess.run(["cargo", "build", "--quiet", "--release", *packages], cwd=ROOT, check=True)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (12_000, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 
     print("10,000 open streams, each on its own conversation: KB of memory for each")
-    ours, theirs = (
-        measure(name, "", "streams", "10000", "0")["bytes"] / 1000
-        for name in ("weft", "whole")
-    )
+    ours, theirs = (measure(name, "", "streams", "10000", "0")["bytes"] / 1000 for name in ("weft", "whole"))
     print(f"  new                 Weft {ours:.1f}, peer {theirs:.1f}")
-    print(
-        f"  just after a turn   Weft {measure('weft', EXPRESS, 'streams', '10000', '1')['bytes'] / 1000:.1f}"
-    )
+    print(f"  just after a turn   Weft {measure('weft', EXPRESS, 'streams', '10000', '1')['bytes'] / 1000:.1f}")
 
-    print(
-        "200 turns at once at 100 tokens a second: ms from model chunk to client, and the server's cores"
-    )
+    print("200 turns at once at 100 tokens a second: ms from model chunk to client, and the server's cores")
     for name, label in (("weft", "Weft"), ("whole", "peer, Express whole")):
         figures = measure(name, "", "latency", "200")
         print(
@@ -217,13 +186,9 @@ def main() -> None:
             ", ".join(f"{key} {value:.2f}" for key, value in figures.items()),
         )
 
-    print(
-        f"Turns a second from 32 clients, with a model that answers at once ({len(EXPRESS)} bytes of Express)"
-    )
+    print(f"Turns a second from 32 clients, with a model that answers at once ({len(EXPRESS)} bytes of Express)")
     weft = measure("weft", EXPRESS, "turns", "5")
-    print(
-        f"  {'Weft':22} {weft['rate']:7.1f}, {weft['cpu'] * 1000:6.2f} ms of CPU each"
-    )
+    print(f"  {'Weft':22} {weft['rate']:7.1f}, {weft['cpu'] * 1000:6.2f} ms of CPU each")
     peers = (
         ("stream", "peer, JSON streamed", as_direct_json(EXPRESS)),
         ("whole", "peer, Express whole", EXPRESS),
@@ -231,9 +196,7 @@ def main() -> None:
     for name, label, reply in peers:
         peer = measure(name, reply, "turns", "5")
         ratios = f"Weft {weft['rate'] / peer['rate']:.0f}x, by CPU {peer['cpu'] / weft['cpu']:.0f}x"
-        print(
-            f"  {label:22} {peer['rate']:7.1f}, {peer['cpu'] * 1000:6.2f} ms of CPU each: {ratios}"
-        )
+        print(f"  {label:22} {peer['rate']:7.1f}, {peer['cpu'] * 1000:6.2f} ms of CPU each: {ratios}")
 
 
 if __name__ == "__main__":
