@@ -26,16 +26,12 @@ def cargo_run(package: str, *arguments: str) -> str:
         "--",
         *arguments,
     ]
-    return subprocess.run(
-        command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def sdk_microseconds() -> float:
     """The SDK speaks the draft, whose examples differ from those of 1.0 in three spellings."""
-    folder = Path(
-        os.environ["WEFT_SHARED"], "a2ui/schemas/v1_0/catalogs/basic/examples"
-    )
+    folder = Path(os.environ["WEFT_SHARED"], "a2ui/schemas/v1_0/catalogs/basic/examples")
     spellings = {
         '"1.0"': '"v1.0"',
         '"@checks"': '"checks"',
@@ -48,11 +44,7 @@ def sdk_microseconds() -> float:
             text = text.replace(final, draft)
         messages = json.loads(text)["messages"]
         # This one replaces components. The SDK allows what that leaves behind only in a later payload.
-        payloads += (
-            [messages[:2], *messages[2:]]
-            if path.stem == "incremental-dashboard"
-            else [messages]
-        )
+        payloads += [messages[:2], *messages[2:]] if path.stem == "incremental-dashboard" else [messages]
     catalogs = [BasicCatalog("v1.0")]
 
     def validate_all() -> None:
@@ -82,9 +74,7 @@ def main() -> None:
     ]
     print(f"{'Check':28}{'Weft µs':>9}  {'Peer':29}{'Peer µs':>10}{'Ratio':>9}")
     for check, ours, peer, theirs in rows:
-        print(
-            f"{check:28}{times[ours]:9.0f}  {peer:29}{times[theirs]:10.0f}{times[theirs] / times[ours]:8.1f}x"
-        )
+        print(f"{check:28}{times[ours]:9.0f}  {peer:29}{times[theirs]:10.0f}{times[theirs] / times[ours]:8.1f}x")
 
 
 if __name__ == "__main__":

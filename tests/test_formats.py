@@ -28,9 +28,7 @@ pytestmark = [
 
 
 def weft(*arguments: str, given: str) -> str:
-    done = subprocess.run(
-        [WEFT, *arguments], input=given, capture_output=True, text=True, check=False
-    )
+    done = subprocess.run([WEFT, *arguments], input=given, capture_output=True, text=True, check=False)
     assert done.returncode == 0, f"{done.stderr}\n{given}"
     return done.stdout
 
@@ -40,13 +38,9 @@ def messages(*arguments: str, given: str) -> list[Any]:
 
 
 def examples(wire: str) -> list[list[Any]]:
-    files = sorted(
-        Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json")
-    )
+    files = sorted(Path(f"{SHARED}/a2ui/schemas/v1_0/catalogs/basic/examples").glob("*.json"))
     assert len(files) == 43
-    return [
-        messages("convert", "--wire", wire, given=file.read_text()) for file in files
-    ]
+    return [messages("convert", "--wire", wire, given=file.read_text()) for file in files]
 
 
 def tidy(value: Any) -> Any:
@@ -61,9 +55,7 @@ def tidy(value: Any) -> Any:
 def screen(stream: list[Any]) -> Any:
     """The one surface that the messages leave: its id and options, its data, and what its root reaches."""
     reply = weft("decompile", "--format", "json", given=json.dumps(stream))
-    [message] = json.loads(
-        reply.strip().removeprefix("<a2ui-json>").removesuffix("</a2ui-json>")
-    )
+    [message] = json.loads(reply.strip().removeprefix("<a2ui-json>").removesuffix("</a2ui-json>"))
     surface = message["createSurface"]
     listed = {component["id"]: component for component in surface["components"]}
     surface["components"], pending = {}, ["root"]
@@ -94,6 +86,4 @@ def test_the_sdks_own_output_compiles_as_it_does_there(name: str) -> None:
 def test_direct_json_in_any_dialect_compiles_to_what_it_says(wire: str) -> None:
     for example in examples(wire):
         reply = f"<a2ui-json>\n{json.dumps(example, indent=2)}\n</a2ui-json>"
-        assert screen(messages("compile", "--chunk", "64", given=reply)) == screen(
-            example
-        ), reply
+        assert screen(messages("compile", "--chunk", "64", given=reply)) == screen(example), reply

@@ -39,7 +39,9 @@ def walk(state, chance):
         allowed = [token for token, bias in enumerate(state.compute_logit_bias()) if bias and not 127 <= token < END]
         if END in allowed:
             return text.decode()
-        weights = [(1 + len(text) / 25) * (8 if len(allowed) > 30 else 1) if chr(t) in '"\n)]}< ' else 1 for t in allowed]
+        weights = [
+            (1 + len(text) / 25) * (8 if len(allowed) > 30 else 1) if chr(t) in '"\n)]}< ' else 1 for t in allowed
+        ]
         text.append(chance.choices(allowed, weights)[0])
         assert state.consume_token(text[-1])
     return None

@@ -17,29 +17,19 @@ def session(folder: Path, threads: int) -> onnxruntime.InferenceSession:
     nodes, constants = [], []
 
     def constant(array: Any) -> str:
-        constants.append(
-            numpy_helper.from_array(np.ascontiguousarray(array), f"c{len(constants)}")
-        )
+        constants.append(numpy_helper.from_array(np.ascontiguousarray(array), f"c{len(constants)}"))
         return f"c{len(constants) - 1}"
 
     def node(kind: str, *inputs: str, **attributes: Any) -> str:
         domain = "" if kind == "MatMul" else "com.microsoft"
-        nodes.append(
-            helper.make_node(
-                kind, inputs, [f"n{len(nodes)}"], domain=domain, **attributes
-            )
-        )
+        nodes.append(helper.make_node(kind, inputs, [f"n{len(nodes)}"], domain=domain, **attributes))
         return f"n{len(nodes) - 1}"
 
     def norm(name: str) -> list[str]:
-        return [
-            constant(weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias")
-        ]
+        return [constant(weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias")]
 
     def dense(x: str, name: str) -> tuple[str, str]:
-        return node("MatMul", x, constant(weights[f"{name}.dense.weight"].T)), constant(
-            weights[f"{name}.dense.bias"]
-        )
+        return node("MatMul", x, constant(weights[f"{name}.dense.weight"].T)), constant(weights[f"{name}.dense.bias"])
 
     def residual(x: str, skipped: str, name: str) -> str:
         product, bias = dense(x, name)
@@ -53,8 +43,7 @@ def session(folder: Path, threads: int) -> onnxruntime.InferenceSession:
         )
 
     words, positions, types = (
-        weights[f"embeddings.{name}_embeddings.weight"]
-        for name in ("word", "position", "token_type")
+        weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
     )
     tables = constant(words), constant(positions + types[0])
     x = node(
@@ -70,23 +59,16 @@ def session(folder: Path, threads: int) -> onnxruntime.InferenceSession:
     for index in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{index}"
         names = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
-        joined = [
-            constant(np.concatenate([weights[f"{n}.{part}"] for n in names]).T)
-            for part in ("weight", "bias")
-        ]
+        joined = [constant(np.concatenate([weights[f"{n}.{part}"] for n in names]).T) for part in ("weight", "bias")]
         x = residual(
             node("Attention", x, *joined, num_heads=config["num_attention_heads"]),
             x,
             f"{layer}.attention.output",
         )
-        x = residual(
-            node("BiasGelu", *dense(x, f"{layer}.intermediate")), x, f"{layer}.output"
-        )
+        x = residual(node("BiasGelu", *dense(x, f"{layer}.intermediate")), x, f"{layer}.output")
 
     ids = helper.make_tensor_value_info("ids", TensorProto.INT32, [1, "tokens"])
-    out = helper.make_tensor_value_info(
-        x, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]]
-    )
+    out = helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])
     graph = helper.make_graph(nodes, "encoder", [ids], [out], constants)
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
     options = onnxruntime.SessionOptions()

@@ -38,9 +38,7 @@ class Input(BaseModel):
 async def reply(history: list[Any], said: str, screen: str) -> AsyncIterator[str]:
     asked = {"role": "user", "content": f"On the screen now:\n{screen}\n{said}" if screen else said}
     model, pieces = os.environ.get("MODEL", "gpt-5-mini"), []
-    async with await client.chat.completions.create(
-        model=model, messages=[*history, asked], stream=True
-    ) as stream:
+    async with await client.chat.completions.create(model=model, messages=[*history, asked], stream=True) as stream:
         async for chunk in stream:
             if chunk.choices and (piece := chunk.choices[0].delta.content):
                 pieces.append(piece)
@@ -52,15 +50,11 @@ async def reply(history: list[Any], said: str, screen: str) -> AsyncIterator[str
 async def chat(sent: Input) -> StreamingResponse:
     conversation, history = chats[sent.conversation]
     try:
-        said = (
-            f"The user did: {json.dumps(conversation.for_model(sent.action))}" if sent.action else sent.text
-        )
+        said = f"The user did: {json.dumps(conversation.for_model(sent.action))}" if sent.action else sent.text
     except A2uiError as error:
         raise HTTPException(400, str(error)) from error
     events = conversation.astream(reply(history, said, conversation.screen()))
-    return StreamingResponse(
-        (json.dumps(it) + "\n" async for it in events), media_type="application/x-ndjson"
-    )
+    return StreamingResponse((json.dumps(it) + "\n" async for it in events), media_type="application/x-ndjson")
 
 
 app.mount("/weft", StaticFiles(directory=HERE / "node_modules/weft-ui/dist"))

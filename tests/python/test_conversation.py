@@ -100,9 +100,7 @@ def test_the_two_steps_of_the_official_expander(version):
     expander = MacroExpander([go], passthrough_components=["Row"])
     catalog = expander.transform_to_inference_catalog(Catalog.basic(version))
     assert list(catalog.components) == ["Row", "Go"]
-    (part,) = A2uiRequestProcessor([catalog], None, ExpressFormatFactory()).parse_response(
-        'root = Go("On")', False
-    )
+    (part,) = A2uiRequestProcessor([catalog], None, ExpressFormatFactory()).parse_response('root = Go("On")', False)
     sent = expander.transform_to_transport(part.a2ui)
     assert '"Go"' in json.dumps(part) and '"Button"' in json.dumps(sent)
     assert sent[0]["version"] == part.a2ui[0]["version"] and ExpressFormat().validate(sent) == []
@@ -165,9 +163,7 @@ def test_secrets_reach_no_prompt_even_after_a_restart():
     for conversation in (first, weft.create_conversation(json.dumps(first.save()))):
         assert 'OrderStatus("7")' in conversation.screen() and "SECRET" not in conversation.screen()
         assert "SECRET" in json.dumps(conversation.snapshot())
-        assert conversation.for_model(click("o", "stop", order="7", state="SECRET"))["context"] == {
-            "order": "7"
-        }
+        assert conversation.for_model(click("o", "stop", order="7", state="SECRET"))["context"] == {"order": "7"}
         assert conversation.for_model(click("go", "go", pin="1234", n=1))["context"] == {"n": 1}
         with pytest.raises(A2uiValidationError, match="nothing on the screen offers"):
             conversation.for_model(click("go", "other"))

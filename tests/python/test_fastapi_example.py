@@ -10,8 +10,10 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 
 REPLIES = [
-    'Found it.<a2ui>\nroot = Column([OrderStatus("1042"), stop])\n'
-    'stop = Button(Text("Stop"), _, Event("stop"))\n</a2ui>',
+    (
+        'Found it.<a2ui>\nroot = Column([OrderStatus("1042"), stop])\n'
+        'stop = Button(Text("Stop"), _, Event("stop"))\n</a2ui>'
+    ),
     '<a2ui>\nstop = Text("Stopped")\n</a2ui>',
 ]
 
@@ -42,9 +44,7 @@ def test_a_full_round(tmp_path, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
         with TestClient(runpy.run_path(str(tmp_path / "app.py"))["app"]) as client:
             assert "<weft-view>" in client.get("/").text
-            assert (
-                "leaves tomorrow" in client.post("/chat", json={"conversation": "c", "text": "Order?"}).text
-            )
+            assert "leaves tomorrow" in client.post("/chat", json={"conversation": "c", "text": "Order?"}).text
             action = {"name": "stop", "surfaceId": "main", "sourceComponentId": "stop", "context": {}}
             click = {"conversation": "c", "action": action | {"timestamp": "2026-01-01T00:00:00Z"}}
             assert "Stopped" in client.post("/chat", json=click).text

@@ -49,9 +49,7 @@ def messages_of(parts):
 
 
 def test_the_wheel_needs_nothing_else(tmp_path):
-    script = (
-        f"import sys; sys.path.insert(0, {str(Path(weft_ui.__file__).parents[1])!r}); import weft_ui, doctest"
-    )
+    script = f"import sys; sys.path.insert(0, {str(Path(weft_ui.__file__).parents[1])!r}); import weft_ui, doctest"
     script += "; failed, tried = doctest.testmod(weft_ui); assert tried and not failed"
     subprocess.run([sys.executable, "-I", "-S", "-c", script], cwd=tmp_path, check=True)
 
@@ -74,9 +72,7 @@ def test_a_processor_speaks_its_renderers_dialect(catalog, key, version):
 def test_chunks_show_the_screen_before_the_reply_ends():
     parser, whole = ExpressFormat().create_parser(), ExpressFormat().create_parser()
     first = REPLY.index("go =")
-    assert (
-        messages_of(parser.parse_chunk(REPLY[:first]))[0]["createSurface"]["components"][1]["text"] == "Hé 🙂"
-    )
+    assert messages_of(parser.parse_chunk(REPLY[:first]))[0]["createSurface"]["components"][1]["text"] == "Hé 🙂"
     for letter in REPLY[first:]:
         parser.parse_chunk(letter)
     assert parser.finish() == []

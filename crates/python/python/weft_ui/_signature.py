@@ -97,9 +97,7 @@ def _member(hint: Any) -> str:
             return "component"
         if issubclass(origin, Mapping):
             return "object"
-        if origin in (list, tuple) or (
-            origin.__module__ == "collections.abc" and issubclass(origin, Iterable)
-        ):
+        if origin in (list, tuple) or (origin.__module__ == "collections.abc" and issubclass(origin, Iterable)):
             return f"[{_type(inner[0]) if inner else 'any'}]"
     raise TypeError(f"a model cannot write {hint!r}; use a JSON type, a Literal, an Enum or a TypedDict")
 

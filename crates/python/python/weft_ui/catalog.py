@@ -62,9 +62,7 @@ class Catalog:
         """Its document, in the form of 1.0."""
         return self._core.document()
 
-    def pruned(
-        self, components: Sequence[str] | None = None, functions: Sequence[str] | None = None
-    ) -> "Catalog":
+    def pruned(self, components: Sequence[str] | None = None, functions: Sequence[str] | None = None) -> "Catalog":
         """The same catalog with only these components and functions. `None` keeps all of a kind."""
         if isinstance(components, str) or isinstance(functions, str):
             raise TypeError("give a list of names, not one string")

@@ -21,9 +21,7 @@ class A2uiRequestProcessor:
         format_factory: InferenceFormatFactory | None = None,
         **options: Any,
     ) -> None:
-        self.format = (format_factory or DirectJsonFormatFactory()).create_format(
-            catalogs, examples, **options
-        )
+        self.format = (format_factory or DirectJsonFormatFactory()).create_format(catalogs, examples, **options)
         self.examples = self.format.examples
 
     @property
@@ -40,15 +38,11 @@ class A2uiRequestProcessor:
         """A parser for a new conversation."""
         return Parser(self.format, strict)
 
-    def create_conversation(
-        self, state: Mapping[str, Any] | str | None = None, **options: Any
-    ) -> Conversation:
+    def create_conversation(self, state: Mapping[str, Any] | str | None = None, **options: Any) -> Conversation:
         """As `InferenceFormat.create_conversation`."""
         return self.format.create_conversation(state, **options)
 
-    def parse_response(
-        self, content: str, wrapped: bool = True, *, strict: bool = False
-    ) -> list[ResponsePart]:
+    def parse_response(self, content: str, wrapped: bool = True, *, strict: bool = False) -> list[ResponsePart]:
         """Reads a reply that stands alone, as `Parser.parse_response` does."""
         return Parser(self.format, strict).parse_response(content, wrapped)
 
