@@ -156,6 +156,7 @@ def measure(name: str, reply: str, *job: str) -> dict[str, float]:
 
 def as_direct_json(reply: str) -> str:
     prose, block = ExpressFormat([BasicCatalog("v1.0")]).create_parser().parse_response(reply)
+    assert isinstance(prose, TextPart) and isinstance(block, A2uiPart)
     return f"{prose.text}\n<a2ui-json>{json.dumps(to_message_dicts(block.a2ui), separators=(',', ':'))}</a2ui-json>"
 
 
