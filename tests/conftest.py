@@ -31,7 +31,19 @@ def llama_url():
         pytest.skip("WEFT_SHARED is not set")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [f"{tool('llama')}/llama-server", "-m", tool("model"), "--port", str(port), "-c", "4096", "-np", "1"]
+    command = [
+        f"{tool('llama')}/llama-server",
+        "-m",
+        tool("model"),
+        "--port",
+        str(port),
+        "-c",
+        "4096",
+        "-np",
+        "1",
+        "-t",
+        "1",
+    ]
     server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     url = f"http://127.0.0.1:{port}"
     try:

@@ -38,7 +38,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (catalogs, mut report) = (args.catalogs.load()?, Report::new(args.input.name()));
-    let (messages, mut diagnostics) = read(&args.input.text()?, args.macros.load(&catalogs)?, args.format);
+    let (messages, mut diagnostics, blank) =
+        read(&args.input.text()?, args.macros.load(&catalogs)?, args.format);
     let locale: Icu = args.locale.parse().map_err(|fault| anyhow::anyhow!("--locale: {fault}"))?;
     // Like the browser's renderer, it always has the built-in catalogs.
     let built_in = [Catalog::basic(), Catalog::extended()];
@@ -60,7 +61,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.text("")?;
     }
     diagnostics.iter().try_for_each(|diagnostic| report.diagnostic(diagnostic))?;
-    report.finish(args.strict).map(|code| if args.strict && faults > 0 { ExitCode::FAILURE } else { code })
+    report
+        .finish(args.strict)
+        .map(|code| if blank || args.strict && faults > 0 { ExitCode::FAILURE } else { code })
 }
 
 async fn shoot(messages: &[Message], catalogs: &Catalogs, framing: &Framing) -> anyhow::Result<Picture> {
@@ -70,14 +73,14 @@ async fn shoot(messages: &[Message], catalogs: &Catalogs, framing: &Framing) -> 
     Ok(picture?)
 }
 
-/// Reads messages if there are any outside a reply's tags, and otherwise a model's reply.
-fn read(text: &str, macros: Macros, format: Format) -> (Vec<Message>, Vec<Diagnostic>) {
+/// Reads messages if there are any outside a reply's tags, and otherwise a model's reply, which may come out blank.
+fn read(text: &str, macros: Macros, format: Format) -> (Vec<Message>, Vec<Diagnostic>, bool) {
     let like_json = text.trim_start().starts_with(['{', '[']);
     let tagged = Format::ALL.iter().any(|format| text.contains(&format!("<{}>", format.tag())));
-    if like_json || !tagged {
+    if format != Format::Json && (like_json || !tagged) {
         let (messages, diagnostics) = crate::messages::read(text);
         if !messages.is_empty() || like_json && !tagged {
-            return (messages, diagnostics);
+            return (messages, diagnostics, false);
         }
     }
     let (mut messages, mut diagnostics) = (Vec::new(), Vec::new());
@@ -90,5 +93,5 @@ fn read(text: &str, macros: Macros, format: Format) -> (Vec<Message>, Vec<Diagno
         }
     }
     diagnostics.extend(crate::macros::faults(&mut compiler));
-    (messages, diagnostics)
+    (messages, diagnostics, compiler.written().came_out_blank())
 }

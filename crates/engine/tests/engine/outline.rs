@@ -80,6 +80,7 @@ fn lines_mean_what_the_prompt_says() {
             "Row formatCurrency($sum=12,\"EUR\")",
             "root = Row([Text(formatCurrency($/sum, \"EUR\"))])\n$/sum = 12",
         ),
+        ("Card\n\u{a0}\"a\"", r#"root = Card(Text("a"))"#),
         ("Slider 9 $v", "root = Slider(_, _, 9, $/v)"),
         ("DateTimeInput \"Day\" $d enableDate", r#"root = DateTimeInput($/d, true, label="Day")"#),
         (
@@ -223,4 +224,29 @@ fn small_chunks_cost_at_most_five_times_the_output() {
             (output_bytes(Format::Outline, &reply, usize::MAX), output_bytes(Format::Outline, &reply, 16));
         assert!(streamed <= 5 * whole, "{streamed} against {whole}: {}", &lines[..20]);
     }
+}
+
+#[test]
+fn a_slip_never_shows_a_wrong_value() {
+    for figure in ["1,200", "12:30", "12:00"] {
+        let screen = outline(&format!("\"A\"\n$n={figure}"));
+        assert_eq!((&screen.main().data, screen.texts()), (&json!({}), vec!["A".to_owned()]), "{figure}");
+    }
+    let express = compile_as(Format::Express, &extended(), "root = Text($/n)\n$/n = 1,200\n$/m = 2,\n");
+    assert_eq!(express.main().data, json!({"m": 2}));
+    assert_eq!(outline("Card\n #a \"one\"\n #a \"two\"").texts(), ["one", "two"]);
+    assert_means(&outline("\"Hi ${user.name}\""), r#"root = Text(formatString("Hi ${user/name}"))"#);
+    let sum = outline("\"Total ${a + b}\"");
+    assert_eq!(
+        (sum.texts(), sum.problems()),
+        (vec!["Total ${a + b}".into()], vec![(Severity::Fault, Code::Syntax)])
+    );
+}
+
+#[test]
+fn children_share_a_line_in_a_catalog_with_no_common_property() {
+    let mut document = Catalog::basic().document().clone();
+    document["components"]["Gap"] = json!({"properties": {}});
+    let catalogs = Catalogs::new([Catalog::from_value(document).unwrap()]);
+    assert_eq!(compile_as(Format::Outline, &catalogs, "<ui>\nRow \"a\" \"b\"\n</ui>").texts(), ["a", "b"]);
 }

@@ -78,6 +78,13 @@ impl<'a> Lowering<'a> {
         let (catalog, function) = self.function(name, items, expr.at)?;
         let own = items.iter().filter(|item| catalog_argument(item).is_none());
         let arguments = self.intact(|this| this.fields(&function.parameters, own, expr))?;
+        if let (FORMAT_STRING, Some(Value::String(template))) =
+            (function.name.as_str(), arguments.get("value"))
+            && let Err(reason) = crate::surface::parse_template(template, catalog.id())
+        {
+            let hint = "Write ${path} or a function call in it, and \\${ for the characters. There are no operators.";
+            return self.fault(expr.at, Diagnostic::fault(Code::Syntax, reason, hint));
+        }
         Ok(self.function_value(catalog, function, arguments))
     }
 
@@ -207,7 +214,9 @@ impl<'a> Lowering<'a> {
         }
         let text = Kind::Text(template.into()).at(expr.at);
         match shape {
-            Shape::Dynamic(_) => self.call(FORMAT_STRING, &[Item::positional(text)], expr),
+            // What cannot be filled in is reported, and shown as it was written.
+            Shape::Dynamic(_) => (self.call(FORMAT_STRING, &[Item::positional(text.clone())], expr))
+                .or_else(|_| self.value(&text, shape, Place::Elsewhere)),
             _ => self.value(&text, shape, Place::Elsewhere),
         }
     }

@@ -236,7 +236,9 @@ impl<'a> Job<'a, '_> {
 
     /// Before 1.0 a surface has exactly one catalog, and its components and data come separately.
     fn create(&mut self, create: &CreateSurface) {
-        let of_a_component = create.components.iter().find_map(|component| component.catalog_id());
+        let root = create.components.iter().find(|component| component.id == crate::protocol::ROOT);
+        let of_a_component =
+            root.into_iter().chain(&create.components).find_map(|component| component.catalog_id());
         let catalog_id = create.catalog_id.as_deref().or(of_a_component).unwrap_or(BASIC_ID);
         self.target.catalog_id = Some(catalog_id.into());
         let written_id = if catalog_id == BASIC_ID { &self.writer.basic_id } else { catalog_id };

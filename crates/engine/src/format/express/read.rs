@@ -46,6 +46,16 @@ impl Reader {
             let Some((at, token)) = self.held.take().or_else(|| self.lexer.next(input)) else {
                 return Step::Wait;
             };
+            // `1,200` is not the number 1 and a comma, so what follows the comma decides.
+            let after_number = matches!(self.brackets.bare_value(), Some(Expr { kind: Kind::Number(_), .. }));
+            let token = match (token, input.text.as_bytes().get(at + 1)) {
+                (token @ Token::Mark(b','), None) if after_number && !input.ended => {
+                    self.held = Some((at, token));
+                    return Step::Wait;
+                }
+                (Token::Mark(b','), Some(b'0'..=b'9')) if after_number => Token::Junk,
+                (token, _) => token,
+            };
             let step = match self.target {
                 Some(_) => self.inside(at, token, input).map(Step::Statement),
                 None => self.between(at, token, input),

@@ -169,10 +169,13 @@ impl<'i> Builder<'_, 'i> {
                     slots.for_word(word).is_some_and(|property| !inline || !element.has(&property.name))
                 }
                 (TermKind::Value(value, _), _) => {
-                    let free = slots.positional().filter(|property| !element.has(&property.name));
-                    let fits =
-                        free.clone().any(|property| takes(property, value) || property.required && !holds);
-                    fits && values.len() < free.count() || slots.action().is_some() && self.is_action(value)
+                    let all: SmallVec<[_; 4]> =
+                        values.iter().take(slots.properties.len()).chain([value]).collect();
+                    let assigned = slots.assign(&all, |name| element.has(name));
+                    let fits = |(value, property): (&&Expr, Option<&crate::catalog::Property>)| {
+                        property.is_some_and(|property| !holds || takes(property, value))
+                    };
+                    all.iter().zip(assigned).all(fits) || slots.action().is_some() && self.is_action(value)
                 }
                 (TermKind::Event { .. }, _) => {
                     slots.action().is_some_and(|action| !element.has(&action.name))
@@ -326,7 +329,7 @@ impl<'i> Builder<'_, 'i> {
                     );
                     self.input.notes.push((
                         value.at,
-                        Diagnostic::fault(Code::UnknownProperty, "this value is one too many", hint),
+                        Diagnostic::fault(Code::Syntax, "this value is one too many", hint),
                     ));
                 }
             }

@@ -63,6 +63,11 @@ impl Line {
         }
         match token {
             Token::Newline | Token::Tag(_) | Token::Fence | Token::End => return Some(token),
+            // `1,200` and `12:30` are neither one number nor two.
+            Token::Number(_) | Token::Text(_) if follows_digits(input.text, at) => {
+                self.terms.pop();
+                self.unexpected(at - 1, input);
+            }
             Token::Word(word) => self.value(Kind::word(word).at(at), input),
             Token::Path(path) => self.value(Kind::Path(path).at(at), input),
             Token::Text(text) => self.value(Kind::Text(text).at(at), input),
@@ -222,6 +227,10 @@ impl Line {
             input.notes.push((at, Diagnostic::fault(Code::Syntax, format!("unexpected `{found}`"), hint)));
         }
     }
+}
+
+fn follows_digits(text: &str, at: usize) -> bool {
+    matches!(text.as_bytes()[..=at], [.., b'0'..=b'9', b',' | b':', b'0'..=b'9'])
 }
 
 impl Term {

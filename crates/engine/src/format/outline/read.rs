@@ -119,9 +119,11 @@ impl Reader {
     /// Finds the first character of the next line, and decides how the line is read.
     fn begin_line(&mut self, input: &mut Input) -> Option<()> {
         let bytes = input.text.as_bytes();
-        while let Some(blank @ (b' ' | b'\t' | b'\n')) = bytes.get(self.lexer.cursor) {
-            self.lexer.cursor += 1;
-            if *blank == b'\n' {
+        while let Some(blank) =
+            input.text[self.lexer.cursor..].chars().next().filter(|next| next.is_whitespace())
+        {
+            self.lexer.cursor += blank.len_utf8();
+            if blank == '\n' {
                 self.margin = self.lexer.cursor;
             }
         }

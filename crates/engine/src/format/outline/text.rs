@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::line::{Line, TermKind};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::format::lexer::{Lexer, Rules, Token};
 use crate::format::{Expr, FORMAT_STRING, Input, Kind, Sniff};
 
@@ -95,6 +96,23 @@ fn template(text: &str, at: usize, input: &mut Input) -> Vec<Expr> {
             continue;
         };
         let inner = &text[start + 2..end];
+        let path = inner.trim().trim_start_matches('$');
+        let is_dotted =
+            path.contains('.') && path.starts_with(|first: char| first.is_alphabetic() || first == '/');
+        if is_dotted && path.chars().all(|letter| letter.is_alphanumeric() || "_/.".contains(letter)) {
+            let hole = format!("${{{}}}", path.replace('.', "/"));
+            input.notes.push((
+                at,
+                Diagnostic::repair(
+                    Code::Syntax,
+                    "the parts of a path are joined with /",
+                    format!("Write {hole}."),
+                ),
+            ));
+            parts.push(Kind::Text(format!("{}{hole}", &text[copied..start]).into()).at(at));
+            copied = end + 1;
+            continue;
+        }
         let protocol_call = inner.split_once('(').is_some_and(|(_, arguments)| {
             arguments
                 .trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == ' ')

@@ -155,6 +155,18 @@ impl Tree {
             self.placed.insert(id, self.in_template());
             return self.touch();
         }
+        let repeated = given.as_ref().filter(|id| !self.named.insert((*id).clone()));
+        let given = match repeated.filter(|_| nested || !matches!(self.root, super::Root::Unwritten)) {
+            Some(id) => {
+                let message = format!("#{id} names two parts, and stays with the first");
+                input.notes.push((
+                    row.span.start,
+                    Diagnostic::repair(Code::Syntax, message, "Give each its own id."),
+                ));
+                None
+            }
+            None => given,
+        };
         self.loop_without_keyword(row.indent, input);
         let is_loop = matches!(&row.terms[0].kind, TermKind::Word(word) if word == crate::format::outline::FOR)
             && given.is_none()

@@ -51,6 +51,8 @@ pub(super) struct Tree {
     survey: Option<Survey>,
     /// Ids that a line has placed without defining, and whether in a template.
     placed: HashMap<Name, bool>,
+    /// Ids that a line of this block has defined.
+    named: foldhash::HashSet<Name>,
     budget: usize,
 }
 
@@ -70,8 +72,18 @@ fn statement(target: Target, value: Expr, span: &Range<usize>, integrity: Integr
 
 impl Default for Tree {
     fn default() -> Self {
-        let (ready, initials, open, root, inputs, survey, placed) = Default::default();
-        Self { ready, initials, open, root, inputs, survey, placed, budget: limits::EXPANSION_BYTES / 64 }
+        let (ready, initials, open, root, inputs, survey, placed, named) = Default::default();
+        Self {
+            ready,
+            initials,
+            open,
+            root,
+            inputs,
+            survey,
+            placed,
+            named,
+            budget: limits::EXPANSION_BYTES / 64,
+        }
     }
 }
 
