@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import urllib.request
 
@@ -70,7 +71,11 @@ def test_a_small_model_gives_a_valid_screen_every_time(weft, llama_url, format):
     prompt, grammar = (weft(command, "--format", format).stdout for command in ("prompt", "grammar"))
     things = ["a train ticket", "a library loan", "a pizza order", "a gym visit", "a hotel room"]
     screens = ["a form for", "a card about", "a list for", "a receipt for", "a button to cancel"]
-    for seed, (screen, thing) in enumerate(itertools.product(screens, things)):
+    # Sampling under a grammar takes seconds a reply, so all 25 are asked for only with WEFT_ALL_REPLIES.
+    briefs = (
+        itertools.product(screens, things) if os.environ.get("WEFT_ALL_REPLIES") else zip(screens, things, strict=True)
+    )
+    for seed, (screen, thing) in enumerate(briefs):
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": f"Show {screen} {thing}."}]
         body = {"messages": messages, "grammar": grammar, "seed": seed, "temperature": 0.7, "max_tokens": 64}
         request = urllib.request.Request(
