@@ -16,6 +16,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Compiling is mostly small allocations, at which this one is faster than the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Weft turns a model's reply into a live, validated user interface.
 #[derive(Parser)]
 #[command(name = "weft", version, args_conflicts_with_subcommands = true)]

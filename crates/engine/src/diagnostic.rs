@@ -206,15 +206,18 @@ impl Locator {
 ///
 /// Gives `None` when two are equally near, since a wrong guess is worse than a gap.
 pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |word: &str| -> String {
-        word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-    };
+    let fold = |word: &str| -> String { letters(word).collect() };
     let written = fold(written);
     let allowed = match written.len() {
         0..=3 => 0,
         4..=8 => 1,
         9..=64 => 2,
         _ => return None,
+    };
+    // Most candidates are ruled out by their first letter or their length, which costs no allocation.
+    let is_alike = |candidate: &str| {
+        letters(candidate).next() == written.chars().next()
+            && letters(candidate).count().abs_diff(written.chars().count()) <= allowed
     };
     let digits = |word: &str| word.matches(char::is_numeric).collect::<String>();
     let distance = |candidate: &str| {
@@ -224,11 +227,11 @@ pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str
             && meant.len() <= written.len()
             && written.strip_suffix('s') != Some(&meant)
             && written.chars().any(|letter| written.matches(letter).count() != meant.matches(letter).count());
-        let same_start = written.chars().next() == meant.chars().next();
-        (edits <= allowed && same_start && !other_word && digits(&written) == digits(&meant)).then_some(edits)
+
+        (edits <= allowed && !other_word && digits(&written) == digits(&meant)).then_some(edits)
     };
     let mut near: Vec<_> = (candidates.into_iter())
-        .filter(|candidate| candidate.len() <= 128)
+        .filter(|candidate| candidate.len() <= 128 && is_alike(candidate))
         .filter_map(|candidate| Some((distance(candidate)?, candidate)))
         .collect();
     near.sort_unstable();
@@ -237,6 +240,10 @@ pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str
         [(first, _), (second, _), ..] if first == second => None,
         _ => near.first().map(|(_, candidate)| *candidate),
     }
+}
+
+fn letters(word: &str) -> impl Iterator<Item = char> {
+    word.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
 }
 
 /// `text` cut to a length that suits a message.

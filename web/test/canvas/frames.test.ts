@@ -141,7 +141,8 @@ test("inline HTML keeps to its allow-lists, and has no page, storage or network"
   await app.evaluate(
     `document.body.innerHTML = '<iframe src=${url}></iframe><form action=${url}></form>'; document.forms[0].submit()`,
   );
-  await app.evaluate(`location = ${url}`);
+  // The navigation may end the frame before it can answer.
+  await app.evaluate(`location = ${url}`).catch(() => {});
   await until(() => app.url() !== "about:srcdoc");
   assert.deepEqual(outside.requests, []);
   await shown.page.close();

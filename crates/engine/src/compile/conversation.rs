@@ -68,7 +68,9 @@ impl Conversation {
         }
         if statement.target == Target::Nothing {
             match &statement.value.kind {
-                Kind::Call(name, _) if super::lower::names_component(&self.catalogs, name) => {
+                Kind::Call(name, _)
+                    if name != SURFACE && super::lower::names_component(&self.catalogs, name) =>
+                {
                     let note = Diagnostic::repair(
                         Code::Syntax,
                         "this component has no name",

@@ -22,6 +22,8 @@ const IN_WORD: [bool; 256] = {
 };
 
 #[derive(Debug, Clone, PartialEq)]
+// A word-sized tag keeps the payload aligned, which makes each move cheap.
+#[repr(usize)]
 pub(super) enum Token {
     Word(Name),
     /// A word and the `(` straight after it.

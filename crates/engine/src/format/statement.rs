@@ -61,6 +61,8 @@ pub(crate) struct Expr {
 }
 
 #[derive(Debug, Clone, PartialEq)]
+// As for a token, an aligned payload makes each move cheap.
+#[repr(usize)]
 pub(crate) enum Kind {
     Null,
     Boolean(bool),

@@ -8,6 +8,7 @@ mod express;
 mod extended;
 mod json;
 mod macros;
+mod manual;
 mod negotiate;
 mod nested;
 mod outline;

@@ -43,6 +43,11 @@ impl Brackets {
         self.frames.len()
     }
 
+    /// Whether a bracket that was really written is open.
+    pub fn is_enclosed(&self) -> bool {
+        self.frames.last().is_some_and(|frame| !matches!(frame.bracket, Bracket::Bare))
+    }
+
     /// The value of a [`Bracket::Bare`] with nothing open inside it, if it has one that needs no more.
     pub fn bare_value(&self) -> Option<&Expr> {
         match &self.frames[..] {

@@ -43,6 +43,20 @@ impl Reader {
 
     pub fn next(&mut self, input: &mut Input) -> Step {
         loop {
+            // Between brackets, only the end of the block needs a decision here.
+            while self.held.is_none() && self.brackets.is_enclosed() {
+                match self.lexer.next(input) {
+                    None => return Step::Wait,
+                    Some((at, token @ (Token::Tag(_) | Token::Fence | Token::End))) => {
+                        self.held = Some((at, token))
+                    }
+                    Some((at, token)) => {
+                        if let Some(statement) = self.feed(at, token, input) {
+                            return Step::Statement(statement);
+                        }
+                    }
+                }
+            }
             let Some((at, token)) = self.held.take().or_else(|| self.lexer.next(input)) else {
                 return Step::Wait;
             };
@@ -203,6 +217,11 @@ impl Reader {
         } else {
             token
         };
+        self.feed(at, token, input)
+    }
+
+    #[inline]
+    fn feed(&mut self, at: usize, token: Token, input: &mut Input) -> Option<Statement> {
         match self.brackets.feed(at, token, input) {
             Fed::More => None,
             Fed::Done(value) => self.end(value, self.lexer.cursor, input),
