@@ -8,9 +8,10 @@ use super::tasks::blocks;
 use super::tree::Node;
 use super::value::{same, size, text, unescape};
 use super::{Surface, Surfaces, unknown_surface};
+use crate::catalog::EXTENDED_ID;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::protocol::{Action, Object, data, key};
-use crate::{Name, limits};
+use crate::{Name, limits, to_basic};
 
 /// Whether the renderer's edits have been applied here with [`Surfaces::edit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -143,6 +144,9 @@ impl Trial<'_> {
             }
             context.insert(unescape(name).into(), value);
         }
+        if self.is_hidden() {
+            return Err(format!("`{}` is not shown", excerpt(&self.node.component_id)));
+        }
         self.pass_checks()?;
         let (said, _) = self.with(false, |evaluator| evaluator.evaluate(&event["userMessage"]));
         let user_message = said.ok().map(text).filter(|said| !said.is_empty());
@@ -193,6 +197,20 @@ impl Trial<'_> {
             .all(|path| entered.contains(path) || synced(path))
     }
 
+    /// Whether a `Show` around the node is known to hide it.
+    fn is_hidden(&mut self) -> bool {
+        let nodes = &self.surface.tree.nodes;
+        std::iter::successors(Some(self.node), |node| nodes.get(&node.parent.0)).any(|node| {
+            let extended = node.definition.as_ref().filter(|it| it.catalog.id() == EXTENDED_ID);
+            let Some((when, equals)) = extended.and_then(|it| to_basic::condition(&it.component)) else {
+                return false;
+            };
+            let (value, trace) = self.at(node, false, |evaluator| evaluator.evaluate(when));
+            value
+                .is_ok_and(|value| self.knows(&trace) && !trace.localized && !to_basic::holds(&value, equals))
+        })
+    }
+
     fn pass_checks(&mut self) -> Result<(), String> {
         let rules = self.node.definition.as_ref().and_then(|it| it.component.get(key::CHECKS)?.as_array());
         for rule in rules.into_iter().flatten() {
@@ -208,11 +226,15 @@ impl Trial<'_> {
     }
 
     fn with<T>(&mut self, secrets: bool, run: impl FnOnce(&mut Evaluator) -> T) -> (T, Trace) {
+        self.at(self.node, secrets, run)
+    }
+
+    fn at<T>(&mut self, node: &Node, secrets: bool, run: impl FnOnce(&mut Evaluator) -> T) -> (T, Trace) {
         let mut trace = Trace::default();
         let result = run(&mut Evaluator {
             host: self.host,
             model: &self.surface.model,
-            scope: &self.node.scope,
+            scope: &node.scope,
             purpose: Purpose::Verify { secrets },
             owner: Owner::Task(0),
             overlay: &self.entered,

@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use self::parts::Context;
+pub(crate) use self::recipes::{condition, holds};
 use self::surface::Lowered;
 use crate::catalog::{BASIC_ID, EXTENDED_ID};
 use crate::protocol::{UpdateComponents, UpdateDataModel};

@@ -6,6 +6,7 @@ use super::lists;
 use super::parts::{
     Context, binding, caption, column, line, marked, plain, row, spread, stack, text, title, with,
 };
+use crate::Component;
 use crate::protocol::key;
 
 /// A path that holds no list.
@@ -128,7 +129,14 @@ fn show(context: &mut Context) -> Value {
     }
 }
 
-fn holds(when: &Value, equals: &Value) -> bool {
+/// The `when` and `equals` of an extended component, if it is a `Show`.
+pub(crate) fn condition(component: &Component) -> Option<(&Value, &Value)> {
+    let when = component.get("when").filter(|_| component.kind == "Show")?;
+    Some((when, component.get("equals").unwrap_or(&Value::Null)))
+}
+
+/// Whether a `Show` shows its children.
+pub(crate) fn holds(when: &Value, equals: &Value) -> bool {
     match (when, equals) {
         (Value::Array(items), Value::Null) => !items.is_empty(),
         (Value::Object(fields), Value::Null) => {

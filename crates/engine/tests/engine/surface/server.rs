@@ -1,5 +1,7 @@
 //! What a server asks of its copy of the user's screen.
 
+use weft_ui::Catalog;
+use weft_ui::catalog::EXTENDED_ID;
 use weft_ui::surface::Edits;
 
 use super::*;
@@ -144,4 +146,34 @@ fn a_row_is_never_guessed() {
 
     let (sent, mut server) = rows(json!({"context": {"note": bind("note")}}));
     assert_eq!(server.verify(&sent, Edits::Unknown).unwrap().entered, []);
+}
+
+#[test]
+fn an_action_that_a_show_hides_is_refused() {
+    let show = |id: &str, when: &str, child: &str| json!({"id": id, "component": "Show", "when": bind(when), "children": [child]});
+    let list = json!([column("root", json!(["agreed", "outer", "rows"])), text("label", "Go"),
+        {"id": "agreed", "component": "CheckBox", "label": "Agree", "value": bind("/agreed")},
+        with(show("outer", "/role", "inner"), "equals", "admin".into()), show("inner", "/agreed", "refund"),
+        button("refund", json!({"event": {"name": "refund"}})),
+        column("rows", repeat("row", "/orders")), show("row", "open", "cancel"),
+        button("cancel", json!({"event": {"name": "cancel", "context": {"id": bind("id")}}}))]);
+    let mut server = Screen::empty(Catalogs::new([Catalog::extended()]), "en-US");
+    let model = json!({"role": "guest", "orders": [{"id": 1, "open": false}, {"id": 2, "open": true}]});
+    assert_eq!(server.create(EXTENDED_ID, list, model).diagnostics, []);
+    let verdict = |server: &mut Screen, name: &str, context: Value, edits| {
+        let context = serde_json::from_value(context).unwrap();
+        let (name, source_component_id) = (name.into(), name.into());
+        let sent = Action { name, source_component_id, surface_id: "s".into(), context, ..Action::default() };
+        server.surfaces.verify(&sent, edits).is_ok()
+    };
+
+    assert!(!verdict(&mut server, "cancel", json!({"id": 1}), Edits::Synced));
+    assert!(verdict(&mut server, "cancel", json!({"id": 2}), Edits::Synced));
+    assert!(!verdict(&mut server, "refund", json!({}), Edits::Unknown));
+    server.apply([data("/role", "admin".into())]);
+    // The user may have ticked the box without the server hearing of it.
+    assert!(verdict(&mut server, "refund", json!({}), Edits::Unknown));
+    assert!(!verdict(&mut server, "refund", json!({}), Edits::Synced));
+    server.surfaces.edit("s", "/agreed", true.into()).unwrap();
+    assert!(verdict(&mut server, "refund", json!({}), Edits::Synced));
 }
