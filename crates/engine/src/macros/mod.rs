@@ -45,7 +45,7 @@ pub struct Macro {
 
 /// Why a macro was refused or failed. It may quote what the macro fills in, so it is not for a model.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("macro {name}: {reason}")]
+#[error("macro{}{name}: {reason}", if name.is_empty() { "" } else { " " })]
 pub struct MacroError {
     /// The macro's name, as far as it could be read.
     pub name: Name,
@@ -94,7 +94,8 @@ impl Macro {
     /// # Errors
     /// When the signature cannot be read.
     pub fn function(declaration: &str, format: Format) -> Result<Self, MacroError> {
-        let lines: Vec<_> = declaration.trim_start_matches('\u{feff}').lines().collect();
+        let declaration = declaration.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let lines: Vec<_> = declaration.split(['\n', '\r']).collect();
         let rule = lines.iter().position(|line| line.trim() == "---");
         let header = lines[..rule.unwrap_or(lines.len())].join("\n");
         let signature = Signature::parse(&header).map_err(|reason| {

@@ -289,6 +289,7 @@ fn recursion_ends_at_a_limit() {
 fn a_bad_template_is_refused_with_its_cause() {
     for (file, cause) in [
         ("Tip(text)", "`---`"),
+        ("(text)\n---\nroot = Text($/text)", "macro: "),
         ("Tip(text: str)\n---\nroot = Text($/text)", "`str` is not a type"),
         ("Tip(id)\n---\nroot = Text($/id)", "needs another name"),
         ("Card(text)\n---\nroot = Text($/text)", "has this name already"),
@@ -305,8 +306,10 @@ fn a_bad_template_is_refused_with_its_cause() {
 fn a_file_reads_alike_with_a_mark_carriage_returns_and_tags() {
     let file = "\u{feff}\r\nTip(\r\n  text, /* what to say */\r\n  loud = false,\r\n)\r\nA hint\r\n---\r\n\r\n\
                 <a2ui>\r\nsurface(\"x\")\r\nroot = CheckBox($/text, $/loud)\r\n</a2ui>\r\n";
-    let prompt = Prompt::new(library(&[file]).unwrap().catalogs(), Format::Express).render();
-    assert!(prompt.contains("Tip(text~ /* what to say */, loud?~: boolean) - A hint"), "{prompt}");
+    for file in [file, &file.replace('\n', "")] {
+        let prompt = Prompt::new(library(&[file]).unwrap().catalogs(), Format::Express).render();
+        assert!(prompt.contains("Tip(text~ /* what to say */, loud?~: boolean) - A hint"), "{prompt}");
+    }
 }
 
 #[test]
