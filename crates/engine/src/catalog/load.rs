@@ -52,6 +52,7 @@ pub(super) fn catalog(document: Value) -> Result<Catalog, CatalogError> {
     let (theme, schemas) = (theme.transpose()?, loader.schemas.finish());
     for kind in components.values_mut() {
         kind.record = Record::of(&schemas, kind.schema, &kind.name);
+        kind.property_schemas = kind.record.as_ref().and_then(|record| record.schemas_of(&kind.properties));
     }
     let common = common_properties(&components);
     Ok(Catalog { id, document, components, functions, schemas, theme, common })
@@ -115,6 +116,7 @@ impl<'a> Loader<'a> {
             allowed_children: setting(&parts, "allowedChildren", path, names)?,
             schema: compiled,
             record: None,
+            property_schemas: None,
         })
     }
 

@@ -30,7 +30,7 @@ pub(crate) use self::roles::is_secret_option;
 pub use self::roles::{Role, Roles};
 pub use self::schema::Common;
 pub(crate) use self::schema::{Format, Validator, field};
-use self::schema::{Record, SchemaId, Schemas};
+use self::schema::{Record, SchemaId, Schemas, plainly_valid};
 pub(crate) use self::set::unknown;
 pub use self::set::{Catalogs, Resolver};
 pub use self::shape::{Property, Shape};
@@ -72,6 +72,8 @@ pub struct ComponentType {
     schema: SchemaId,
     /// The schema again, when it is no more than a list of properties.
     record: Option<Record>,
+    /// The record's schema for each of `properties`.
+    property_schemas: Option<Vec<SchemaId>>,
 }
 
 /// What a catalog says of one function.
@@ -161,6 +163,12 @@ impl Catalog {
             .map_or(&[], |first| &first.properties[first.properties.len() - self.common..])
     }
 
+    /// Whether `value` is valid at a glance for the property of `kind` at `index`.
+    #[inline]
+    pub(crate) fn plainly_takes(&self, kind: &ComponentType, index: usize, value: &Value) -> bool {
+        kind.property_schemas.as_ref().is_some_and(|own| plainly_valid(&self.schemas[own[index]], value))
+    }
+
     /// One function by name.
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.get(name)
@@ -181,6 +189,11 @@ impl ComponentType {
     /// Whether its schema is no more than a list of properties.
     pub(crate) fn is_plain(&self) -> bool {
         self.record.is_some()
+    }
+
+    /// Whether it is valid when each property is, and the required ones are there.
+    pub(crate) fn has_independent_properties(&self) -> bool {
+        self.property_schemas.is_some()
     }
 
     /// One property by name.

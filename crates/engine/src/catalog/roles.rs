@@ -28,14 +28,20 @@ pub struct Roles<'a> {
 impl Catalogs {
     /// The components that the engine uses where a writer left the choice open.
     pub fn roles(&self) -> Roles<'_> {
-        Roles {
-            text: self.role("Text", |property| {
-                *property.shape.literal() == Shape::Text && matches!(&*property.name, "text" | "content")
-            }),
-            stack: self.role("Column", |property| property.shape == Shape::Children),
-        }
+        Roles { text: self.text_role(), stack: self.stack_role() }
     }
 
+    pub(crate) fn text_role(&self) -> Option<Role<'_>> {
+        self.role("Text", |property| {
+            matches!(property.shape.literal(), Shape::Text) && matches!(&*property.name, "text" | "content")
+        })
+    }
+
+    pub(crate) fn stack_role(&self) -> Option<Role<'_>> {
+        self.role("Column", |property| matches!(property.shape, Shape::Children))
+    }
+
+    #[inline]
     fn role<'a>(&'a self, conventional: &str, fits: impl Fn(&Property) -> bool) -> Option<Role<'a>> {
         let role = |catalog, component: &'a ComponentType| {
             let ComponentType { properties, allowed_parents: None, allowed_children: None, .. } = component

@@ -68,6 +68,16 @@ impl Catalogs {
         Resolver { catalogs: self, default: default.and_then(|id| self.get(id)), any_id: false }
     }
 
+    /// The place of one among them, for [`Catalogs::resolver_at`].
+    pub(crate) fn position(&self, id: Option<&str>) -> Option<usize> {
+        self.iter().position(|catalog| Some(catalog.id()) == id)
+    }
+
+    /// As [`Catalogs::resolver`], with no search.
+    pub(crate) fn resolver_at(&self, default: Option<usize>) -> Resolver<'_> {
+        Resolver { catalogs: self, default: default.map(|at| &*self.0[at]), any_id: false }
+    }
+
     /// Every way in which `component` breaks its catalog, on a surface whose `catalogId` is `default`.
     pub fn check_component(&self, default: Option<&str>, component: &Component) -> Vec<Diagnostic> {
         self.resolver(default).check_component(component)

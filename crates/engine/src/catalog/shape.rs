@@ -140,8 +140,15 @@ impl Shape {
     }
 
     /// The alternative that a literal `value` has. Among records, the one that declares most of its keys.
+    #[inline]
     pub fn of(&self, value: &Value) -> &Self {
-        let Self::Union(members) = self.literal() else { return self.literal() };
+        match self.literal() {
+            Self::Union(members) => Self::best_of(members, value),
+            only => only,
+        }
+    }
+
+    fn best_of<'a>(members: &'a [Self], value: &Value) -> &'a Self {
         let fit = |shape: &Self| match (shape.literal(), value) {
             (Self::Record(fields), Value::Object(object)) => {
                 let fits = |field: &&Property| {

@@ -3,9 +3,10 @@
 use compact_str::{ToCompactString, format_compact};
 
 use super::Event;
-use super::define::{Budget, Session};
-use super::lower::{Lowering, Mode};
-use super::scope::{Scope, SlotId};
+use super::budget::Budget;
+use super::define::Session;
+use super::lower::{Lowering, Mode, Outcome};
+use super::scope::{Scope, Slots};
 use crate::catalog::Callers;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::{
@@ -34,7 +35,7 @@ pub(super) struct Conversation {
     open: OrderedMap<Name, ()>,
     current: Option<usize>,
     /// For each name, the slots that its unfinished statement has shown.
-    drafted: OrderedMap<Name, Vec<SlotId>>,
+    drafted: OrderedMap<Name, Slots>,
     pub budget: Budget,
     first_definition: usize,
     calls: usize,
@@ -76,7 +77,7 @@ impl Conversation {
         if self.blocks > limits::BLOCKS {
             let message = format!("the reply has over {} blocks", limits::BLOCKS);
             self.refusal = Some((at, Diagnostic::fault(Code::Limit, message, hint)));
-        } else if !self.budget.spend(0) {
+        } else if self.budget.expansion.is_spent() {
             self.refusal = Some((at, over_expansion(hint)));
         }
     }
@@ -101,27 +102,33 @@ impl Conversation {
                 _ => return self.command(&statement, notes),
             }
         }
-        let drafted = match &statement.target {
-            Target::Name(name) if !self.drafted.is_empty() => {
-                self.drafted.swap_remove(name).unwrap_or_default()
-            }
-            _ => Vec::new(),
-        };
-        let mut session = self.session(notes);
-        for slot in drafted {
-            session.scope.drafts.remove(&slot);
-            session.scope.queue(slot);
+        if let Target::Name(name) = &statement.target
+            && !self.drafted.is_empty()
+        {
+            self.withdraw_drafts(name, notes);
         }
-        session.execute(statement);
+        self.session(notes).execute(statement);
+    }
+
+    #[inline(never)]
+    fn withdraw_drafts(&mut self, name: &Name, notes: &mut Vec<Note>) {
+        let drafted = self.drafted.swap_remove(name).unwrap_or_default();
+        let scope = self.session(notes).scope;
+        for slot in drafted {
+            scope.drafts.remove(&slot);
+            scope.queue(slot);
+        }
     }
 
     pub fn draft(&mut self, statement: &Statement) {
-        let slots = self.session(&mut Vec::new()).draft(statement);
+        let mut slots = Slots::new();
+        self.session(&mut Vec::new()).draft(statement, &mut slots);
         if let Target::Name(name) = &statement.target {
             self.drafted.entry(name.clone()).or_default().extend(slots);
         }
     }
 
+    #[inline]
     pub fn flush(&mut self) {
         if let Some(current) = self.current {
             self.scopes[current].flush(&mut self.events);
@@ -162,10 +169,11 @@ impl Conversation {
         }
     }
 
+    #[inline]
     fn session<'a>(&'a mut self, notes: &'a mut Vec<Note>) -> Session<'a> {
         let current = self.current.unwrap_or_else(|| self.choose(&self.default_surface.clone()));
         let scope = &mut self.scopes[current];
-        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
+        let resolver = self.catalogs.resolver_at(scope.catalog);
         Session { scope, resolver, budget: &mut self.budget, notes }
     }
 
@@ -174,7 +182,10 @@ impl Conversation {
         let index = entry.index();
         entry.or_insert_with(|| {
             let catalog_id = self.catalogs.only_id().map(Name::from);
-            Scope::new(CreateSurface { surface_id: id.into(), catalog_id, ..CreateSurface::default() })
+            Scope::new(
+                CreateSurface { surface_id: id.into(), catalog_id, ..CreateSurface::default() },
+                &self.catalogs,
+            )
         });
         if self.current != Some(index) {
             self.flush();
@@ -183,6 +194,7 @@ impl Conversation {
         *self.current.insert(index)
     }
 
+    #[inline(never)]
     fn command(&mut self, statement: &Statement, notes: &mut Vec<Note>) {
         let (at, Kind::Call(name, items)) = (statement.at, &statement.value.kind) else { return };
         if statement.integrity == Integrity::Unfinished
@@ -192,14 +204,16 @@ impl Conversation {
             return notes
                 .push((at, Diagnostic::fault(Code::Syntax, message, "Write the statement again in full.")));
         }
-        let unchosen = Scope::new(CreateSurface::default());
-        let scope = self.current.map_or(&unchosen, |current| &self.scopes[current]);
-        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
-        let mut lowering =
-            Lowering::new(scope, resolver, statement, Mode::LastCall, &mut self.budget.expansion);
+        let scope = match self.current {
+            Some(current) => &self.scopes[current],
+            None => &Scope::new(CreateSurface::default(), &self.catalogs),
+        };
+        let resolver = self.catalogs.resolver_at(scope.catalog);
+        let (expansion, mut outcome) = (&mut self.budget.expansion, Outcome::default());
+        let mut lowering = Lowering::new(scope, resolver, statement, Mode::LastCall, expansion, &mut outcome);
         if name == SURFACE || name == DELETE_SURFACE {
             let header = lowering.surface_header(items, at);
-            notes.append(&mut lowering.outcome.notes);
+            notes.append(&mut outcome.notes);
             match header {
                 Ok(header) if name == SURFACE => self.open_surface(header, at),
                 Ok(header) => self.delete(&header.surface_id, at, notes),
@@ -208,9 +222,9 @@ impl Conversation {
             return;
         }
         let request = lowering.renderer_call(name, items, at);
-        notes.append(&mut lowering.outcome.notes);
-        let Ok((function, call_id, call_function)) = request else { return };
-        if function.callers == Callers::RendererOnly {
+        notes.append(&mut outcome.notes);
+        let Ok((callers, call_id, call_function)) = request else { return };
+        if callers == Callers::RendererOnly {
             let message = format!("an agent may not call `{name}`");
             return notes.push((
                 at,
@@ -238,6 +252,7 @@ impl Conversation {
         if !scope.outbox.live && scope.touched.is_empty() {
             scope.header =
                 CreateSurface { catalog_id: header.catalog_id.or(scope.header.catalog_id.take()), ..header };
+            scope.catalog = self.catalogs.position(scope.header.catalog_id.as_deref());
         } else if scope.is_new() {
             scope.add_options(header, &mut self.events);
         }
@@ -272,8 +287,10 @@ impl Conversation {
         let Some(id) = message.surface_id() else { return };
         match message {
             Message::CreateSurface(create) if !self.scopes.get(id).is_some_and(|scope| scope.outbox.live) => {
-                let mut scope =
-                    Scope::new(CreateSurface { components: Vec::new(), data_model: None, ..create.clone() });
+                let mut scope = Scope::new(
+                    CreateSurface { components: Vec::new(), data_model: None, ..create.clone() },
+                    &self.catalogs,
+                );
                 scope.data = create.data_model.clone().unwrap_or_default().into();
                 (scope.outbox.live, scope.outbox.observed) = (true, true);
                 self.drafted.clear();
@@ -289,10 +306,10 @@ impl Conversation {
             let _ =
                 data::set(&mut scope.data, update.path.as_deref().unwrap_or_default(), update.value.clone());
         }
-        let resolver = self.catalogs.resolver(scope.header.catalog_id.as_deref());
+        let resolver = self.catalogs.resolver_at(scope.catalog);
         for component in message.components() {
             let slot = scope.slot(&component.id);
-            let _ = scope.place(slot, Component::clone(component), resolver);
+            let _ = scope.place(slot, component.clone(), None, resolver);
             (scope.slots[slot].definition, scope.slots[slot].doubtful) = (None, false);
             scope.slots[slot].sent = scope.slots[slot].component.clone();
         }
@@ -327,7 +344,7 @@ impl Screen for Conversation {
     }
 
     fn spend(&mut self, bytes: usize) -> bool {
-        self.budget.spend(bytes)
+        self.budget.expansion.spend(bytes)
     }
 
     fn catalog_id(&self) -> Option<&str> {

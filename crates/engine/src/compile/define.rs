@@ -1,37 +1,15 @@
 //! Statements that define components, variables and data, and compiling one again when a name in it
 //! gets its meaning later.
 
-use super::lower::{Lowering, Mode, Outcome, names_component};
-use super::scope::{DefinitionId, Kept, Scope, SlotId, Variable};
-use crate::catalog::Resolver;
+use serde_json::Value;
+
+use super::budget::{Budget, Expansion};
+use super::lower::{Lowering, Mode, Outcome, declared, names_component};
+use super::scope::{DefinitionId, Kept, Scope, SlotId, Slots, Variable};
+use crate::catalog::{ComponentType, Resolver};
 use crate::format::{Expr, Integrity, Kind, Note, Statement, Target};
 use crate::protocol::{ROOT, data};
-use crate::{Component, Diagnostic, Name, limits};
-
-/// A draft is made again and again, so it may substitute little.
-const DRAFT_EXPANSION: usize = 64 << 10;
-
-/// The work that a reply may cause beyond reading each statement once.
-#[derive(Debug, Clone)]
-pub(super) struct Budget {
-    pub definitions: DefinitionId,
-    /// What is left of [`limits::EXPANSION_BYTES`].
-    pub expansion: usize,
-    /// Bytes of statements that may be compiled again now. What does not fit waits for the block's end.
-    repeats: usize,
-}
-
-impl Budget {
-    pub fn new(definitions: DefinitionId) -> Self {
-        Self { definitions, expansion: limits::EXPANSION_BYTES, repeats: 64 << 10 }
-    }
-
-    /// Counts work that has to be done, and says whether it was within the limit. Once it is not, none is left.
-    pub fn spend(&mut self, bytes: usize) -> bool {
-        self.expansion = self.expansion.saturating_sub(bytes);
-        self.expansion > 0
-    }
-}
+use crate::{Component, Diagnostic, Name};
 
 /// One surface with all that is needed to change it.
 pub(super) struct Session<'a> {
@@ -41,16 +19,13 @@ pub(super) struct Session<'a> {
     pub notes: &'a mut Vec<Note>,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    #[inline]
     pub fn execute(&mut self, statement: Statement) {
         self.budget.repeats += 2 * statement.length;
-        let mode =
-            if statement.integrity == Integrity::Unfinished { Mode::LastCall } else { Mode::Streaming };
-        let name = match &statement.target {
-            Target::Name(name) => name.clone(),
-            _ => return self.run_new(statement, None, mode),
-        };
-        if !self.is_component(&name, &statement) {
+        let Target::Name(name) = &statement.target else { return self.run_new(statement, None, None) };
+        let (name, kind) = (name.clone(), declared(self.resolver, &statement.value));
+        if kind.is_none() && !self.is_component(&name, &statement) {
             let whole = statement.integrity == Integrity::Whole;
             self.scope.variables.insert(name.clone(), Variable { value: statement.value, whole });
             return self.revisit(&name, true);
@@ -58,50 +33,55 @@ impl Session<'_> {
         if name == ROOT {
             self.undo_adoption();
         }
-        let id = self.id_for(&name, &statement);
-        let renamed = id != name && self.scope.aliases.insert(name.clone(), id.clone()).as_ref() != Some(&id);
+        let other_id = self.other_id(&name, &statement);
+        let slot = self.scope.slot(other_id.as_ref().unwrap_or(&name));
+        let renamed =
+            other_id.is_some_and(|id| self.scope.aliases.insert(name.clone(), id.clone()) != Some(id));
         let was_variable = !self.scope.variables.is_empty() && self.scope.variables.remove(&name).is_some();
-        let slot = self.scope.slot(&id);
-        if statement.integrity == Integrity::Unfinished && !self.scope.slots[slot].children.is_empty() {
+        let place = &self.scope.slots[slot];
+        if statement.integrity == Integrity::Unfinished && !place.children.is_empty() {
             return;
         }
-        let displaced = self.scope.slots[slot].definition.filter(|_| self.scope.slots[slot].inline);
-        self.run_new(statement, Some(slot), mode);
+        let displaced = place.definition.filter(|_| place.inline);
+        self.run_new(statement, Some(slot), kind);
         // The id had been made up for an inline component, which now needs another.
         displaced.into_iter().for_each(|definition| self.run_again_soon(definition));
-        self.revisit(&name, renamed || was_variable);
+        if renamed || was_variable || !self.scope.users.is_empty() {
+            self.revisit(&name, renamed || was_variable);
+        }
     }
 
-    /// Shows a statement that is still being written, and gives the slots that it filled.
-    pub fn draft(&mut self, statement: &Statement) -> Vec<SlotId> {
+    /// Shows a statement that is still being written, and adds the slots that it filled to `filled`.
+    pub fn draft(&mut self, statement: &Statement, filled: &mut Slots) {
+        let (mut outcome, mut expansion) = (Outcome::default(), Expansion::DRAFT);
+        let mut lowering =
+            Lowering::new(self.scope, self.resolver, statement, Mode::Draft, &mut expansion, &mut outcome);
+        let mut kind = declared(self.resolver, &statement.value);
         let id = match &statement.target {
-            Target::Name(name) if self.is_component(name, statement) => self.id_for(name, statement),
+            Target::Name(name) if kind.is_some() || self.is_component(name, statement) => {
+                self.other_id(name, statement).unwrap_or_else(|| name.clone())
+            }
             Target::Data(path) => {
                 let path = absolute(path);
                 if self.may_be_partial(&path, statement)
-                    && let Ok(value) =
-                        self.lowering(statement, Mode::Draft, &mut { DRAFT_EXPANSION }).data(&statement.value)
+                    && let Ok(value) = lowering.data(&statement.value)
                 {
                     self.scope.draft_data(&path, value);
                 }
-                return Vec::new();
+                return;
             }
-            _ => return Vec::new(),
+            _ => return,
         };
         // Half of a container must not replace a whole one.
-        let has_children = self.scope.slots.get(&id).is_some_and(|slot| !slot.children.is_empty());
-        if statement.integrity == Integrity::Unfinished && has_children {
-            return Vec::new();
+        if statement.integrity == Integrity::Unfinished
+            && self.scope.slots.get(&id).is_some_and(|slot| !slot.children.is_empty())
+        {
+            return;
         }
-        let mut expansion = DRAFT_EXPANSION;
-        let mut lowering = self.lowering(statement, Mode::Draft, &mut expansion);
-        lowering.definition(id, &statement.value);
-        let components = lowering.outcome.components.into_iter();
-        components.map(|(_, component)| self.scope.place_draft(component, self.resolver)).collect()
-    }
-
-    fn lowering<'a>(&'a self, statement: &Statement, mode: Mode, expansion: &'a mut usize) -> Lowering<'a> {
-        Lowering::new(self.scope, self.resolver, statement, mode, expansion)
+        lowering.definition(id, &statement.value, kind);
+        for (_, component) in outcome.components {
+            filled.push(self.scope.place_draft(component, kind.take(), self.resolver));
+        }
     }
 
     /// A name that holds a component from an earlier block stays a component, whatever it is given.
@@ -114,9 +94,11 @@ impl Session<'_> {
         }
     }
 
-    fn id_for(&self, name: &Name, statement: &Statement) -> Name {
+    /// The id of the component that `name` is given, when that is not the name itself.
+    #[inline]
+    fn other_id(&self, name: &Name, statement: &Statement) -> Option<Name> {
         let given = statement.value.given_id().filter(|_| name != ROOT);
-        given.or(self.scope.aliases.get(name)).unwrap_or(name).clone()
+        given.or_else(|| self.scope.aliases.get(name)).filter(|id| *id != name).cloned()
     }
 
     /// Whether unfinished data may be shown: it must not shorten a list or an object that is there.
@@ -125,16 +107,23 @@ impl Session<'_> {
     }
 
     /// An explicit root takes over from a component that was adopted as one, which gets its own id back.
+    #[cold]
     fn undo_adoption(&mut self) {
         let adopted = self.scope.aliases.extract_if(|_, id| id == ROOT).map(|(name, _)| name).min();
         if let Some((id, root)) = adopted.zip(self.scope.slots[Scope::ROOT].component.clone()) {
             let slot = self.scope.slot(&id);
-            let _ = self.scope.place(slot, Component { id, ..Component::clone(&root) }, self.resolver);
+            let _ = self.scope.place(
+                slot,
+                Component { id, ..Component::clone(&root) }.into(),
+                None,
+                self.resolver,
+            );
             self.scope.slots[slot].definition = None;
         }
     }
 
-    fn run_new(&mut self, statement: Statement, slot: Option<SlotId>, mode: Mode) {
+    #[inline]
+    fn run_new(&mut self, statement: Statement, slot: Option<SlotId>, kind: Option<&'a ComponentType>) {
         let definition = self.budget.definitions;
         self.budget.definitions += 1;
         if let Some(slot) = slot {
@@ -142,76 +131,87 @@ impl Session<'_> {
             let place = &mut self.scope.slots[slot];
             (place.definition, place.at, place.inline) = (Some(definition), statement.at, false);
         }
-        let mut kept = Kept { statement, slot, inline_numbers: Vec::new(), due: false };
-        if self.run(definition, &mut kept, mode) {
-            self.scope.kept.push(definition, kept);
+        let mut outcome = Outcome::default();
+        if self.run(definition, (&statement, slot, kind), Mode::Streaming, &mut outcome) {
+            let (due, inline_numbers) = (outcome.is_due(), outcome.inline_numbers);
+            self.scope.kept.push(definition, Kept { statement, slot, inline_numbers, due });
         }
     }
 
     /// Compiles a statement, and says whether it depends on any name.
-    fn run(&mut self, definition: DefinitionId, kept: &mut Kept, mode: Mode) -> bool {
-        let statement = &kept.statement;
-        let mut lowering =
-            Lowering::new(self.scope, self.resolver, statement, mode, &mut self.budget.expansion);
-        lowering.outcome.inline_numbers = std::mem::take(&mut kept.inline_numbers);
-        let outcome = &mut match (&statement.target, kept.slot) {
-            (Target::Data(path), _) => {
-                let (path, value) = (absolute(path), lowering.data_at(path, &statement.value));
-                let mut outcome = lowering.outcome;
-                let wanted =
-                    statement.integrity != Integrity::Unfinished || self.may_be_partial(&path, statement);
-                if let (Ok(value), true, false) = (value, wanted, outcome.waiting)
-                    && let Err(fault) = self.scope.set_data(&path, value)
-                {
-                    outcome.notes.push((statement.at, fault));
-                }
-                self.scope.withdraw_drafted_data();
-                outcome
-            }
-            (_, slot) => {
-                lowering.definition(self.scope.id(slot.unwrap_or_default()).into(), &statement.value);
-                lowering.outcome
-            }
-        };
-        self.place_all(definition, kept.slot, outcome);
+    fn run(
+        &mut self,
+        definition: DefinitionId,
+        (statement, slot, kind): (&Statement, Option<SlotId>, Option<&'a ComponentType>),
+        mode: Mode,
+        outcome: &mut Outcome,
+    ) -> bool {
+        let mode = if statement.integrity == Integrity::Unfinished { Mode::LastCall } else { mode };
+        let expansion = &mut self.budget.expansion;
+        let mut lowering = Lowering::new(self.scope, self.resolver, statement, mode, expansion, outcome);
+        if let Target::Data(path) = &statement.target {
+            let value = lowering.data_at(path, &statement.value);
+            self.write(&absolute(path), value.ok(), statement, outcome);
+        } else {
+            lowering.definition(self.scope.id(slot.unwrap_or_default()).clone(), &statement.value, kind);
+        }
+        self.place_all(definition, slot, kind, outcome);
         // What is wrong with a statement that waits for a name is known only once it has it.
         if !outcome.waiting && !outcome.notes.is_empty() {
-            // The statement's own component is the one to write again, whichever part of it failed.
-            let component_id = kept.slot.map(|slot| Name::from(self.scope.id(slot)));
-            let surface_id = Some(self.scope.header.surface_id.clone());
-            let placed = |note| Diagnostic {
-                surface_id: surface_id.clone(),
-                component_id: component_id.clone(),
-                ..note
-            };
-            self.notes.extend(outcome.notes.drain(..).map(|(at, note)| (at, placed(note))));
+            self.report(slot, outcome);
         }
-        let depends =
-            outcome.waiting || kept.slot.is_some() && (outcome.has_children || !outcome.used.is_empty());
-        for name in outcome.used.drain(..).filter(|_| depends) {
-            let users = self.scope.users.entry(name).or_default();
+        let depends = outcome.waiting || slot.is_some() && (outcome.has_children || !outcome.used.is_empty());
+        for name in outcome.used.iter().filter(|_| depends) {
+            let users = self.scope.users.entry(name.clone()).or_default();
             if users.last() != Some(&definition) {
                 users.push(definition);
             }
         }
-        self.scope.inline_count =
-            self.scope.inline_count.max(outcome.inline_numbers.last().copied().unwrap_or(0));
-        kept.inline_numbers = std::mem::take(&mut outcome.inline_numbers);
-        kept.due = outcome.waiting || outcome.undecided;
+        if let Some(&last) = outcome.inline_numbers.last() {
+            self.scope.inline_count = self.scope.inline_count.max(last);
+        }
         depends
     }
 
-    fn place_all(&mut self, definition: DefinitionId, own: Option<SlotId>, outcome: &mut Outcome) {
-        for (index, (at, component)) in outcome.components.drain(..).enumerate() {
-            let slot = own.filter(|_| index == 0).unwrap_or_else(|| self.scope.slot(&component.id));
-            if index > 0 {
+    #[inline(never)]
+    fn write(&mut self, path: &str, value: Option<Value>, statement: &Statement, outcome: &mut Outcome) {
+        let wanted = statement.integrity != Integrity::Unfinished || self.may_be_partial(path, statement);
+        if let Some(value) = value.filter(|_| wanted && !outcome.waiting)
+            && let Err(fault) = self.scope.set_data(path, value)
+        {
+            outcome.notes.push((statement.at, fault));
+        }
+        self.scope.withdraw_drafted_data();
+    }
+
+    /// The statement's own component is the one to write again, whichever part of it failed.
+    #[cold]
+    fn report(&mut self, slot: Option<SlotId>, outcome: &mut Outcome) {
+        let component_id = slot.map(|slot| self.scope.id(slot).clone());
+        let surface_id = Some(self.scope.header.surface_id.clone());
+        let placed =
+            |note| Diagnostic { surface_id: surface_id.clone(), component_id: component_id.clone(), ..note };
+        self.notes.extend(outcome.notes.drain(..).map(|(at, note)| (at, placed(note))));
+    }
+
+    /// The first component is the statement's own, whose slot and kind are known.
+    fn place_all(
+        &mut self,
+        definition: DefinitionId,
+        mut own: Option<SlotId>,
+        mut kind: Option<&'a ComponentType>,
+        outcome: &mut Outcome,
+    ) {
+        outcome.components.reverse();
+        while let Some((at, component)) = outcome.components.pop() {
+            let slot = own.take().unwrap_or_else(|| {
+                let slot = self.scope.slot(&component.id);
                 let place = &mut self.scope.slots[slot];
                 (place.definition, place.at, place.inline) = (Some(definition), at, true);
-            }
+                slot
+            });
             self.scope.slots[slot].doubtful = outcome.doubtful;
-            if !outcome.has_children && slot < limits::COMPONENTS {
-                self.scope.place_leaf(slot, component);
-            } else if let Err(fault) = self.scope.place(slot, component, self.resolver) {
+            if let Err(fault) = self.scope.place(slot, component, kind.take(), self.resolver) {
                 self.notes.push((at, fault.on_component(self.scope.id(slot))));
             }
         }
@@ -219,9 +219,6 @@ impl Session<'_> {
 
     /// `name` has a new meaning. As a child it is an id, so its parents care only if that has changed.
     pub fn revisit(&mut self, name: &str, parents_too: bool) {
-        if self.scope.users.is_empty() && !parents_too {
-            return;
-        }
         let mut affected = self.scope.users.remove(name).unwrap_or_default();
         let parents =
             self.scope.slots.get(name).filter(|_| parents_too).into_iter().flat_map(|slot| &slot.parents);
@@ -243,12 +240,16 @@ impl Session<'_> {
     pub fn run_again(&mut self, definition: DefinitionId, mode: Mode) {
         let Some(mut kept) = self.scope.kept.place(definition).and_then(Option::take) else { return };
         let current = kept.slot.is_none_or(|slot| self.scope.slots[slot].definition == Some(definition));
-        let mode = if kept.statement.integrity == Integrity::Unfinished { Mode::LastCall } else { mode };
-        if current
-            && self.run(definition, &mut kept, mode)
+        if !current {
+            return;
+        }
+        let kind = declared(self.resolver, &kept.statement.value);
+        let mut outcome =
+            Outcome { inline_numbers: std::mem::take(&mut kept.inline_numbers), ..Outcome::default() };
+        if self.run(definition, (&kept.statement, kept.slot, kind), mode, &mut outcome)
             && let Some(place) = self.scope.kept.place(definition)
         {
-            *place = Some(kept);
+            *place = Some(Kept { due: outcome.is_due(), inline_numbers: outcome.inline_numbers, ..kept });
         }
     }
 }

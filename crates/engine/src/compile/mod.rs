@@ -1,6 +1,7 @@
 //! The streaming compiler: a reply's text in, prose, messages and diagnostics out.
 
 mod advice;
+mod budget;
 mod conversation;
 mod define;
 mod fragment;
@@ -152,9 +153,7 @@ impl Compiler {
                 }
                 Step::Wait => {
                     reply.pace.advance(text.len());
-                    for draft in block.drafts(&input, &mut reply.pace) {
-                        conversation.draft(&draft);
-                    }
+                    block.drafts(&input, &mut reply.pace).iter().for_each(|draft| conversation.draft(draft));
                     conversation.flush();
                     break;
                 }
@@ -172,10 +171,15 @@ impl Compiler {
 }
 
 impl Reply {
+    #[inline]
     fn report(&mut self, events: &mut Vec<Event>) {
-        if self.notes.is_empty() {
-            return;
+        if !self.notes.is_empty() {
+            self.report_notes(events);
         }
+    }
+
+    #[cold]
+    fn report_notes(&mut self, events: &mut Vec<Event>) {
         for (offset, mut diagnostic) in self.notes.drain(..) {
             if self.reported.len() > limits::DIAGNOSTICS
                 || !self.reported.insert((offset, diagnostic.message.clone()))

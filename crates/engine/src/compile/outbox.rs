@@ -21,6 +21,12 @@ pub(super) struct Outbox {
     drafted_path: Option<String>,
 }
 
+impl Outbox {
+    pub fn with_capacity(slots: usize) -> Self {
+        Self { slots: Vec::with_capacity(slots), ..Self::default() }
+    }
+}
+
 impl Scope {
     pub fn queue(&mut self, slot: SlotId) {
         if !std::mem::replace(&mut self.slots[slot].queued, true) {
@@ -73,7 +79,14 @@ impl Scope {
         self.outbox.data.push((path.to_owned(), value));
     }
 
+    #[inline]
     pub fn flush(&mut self, events: &mut Vec<Event>) {
+        if !self.outbox.data.is_empty() || !self.outbox.slots.is_empty() {
+            self.send(events);
+        }
+    }
+
+    fn send(&mut self, events: &mut Vec<Event>) {
         if !self.outbox.live {
             if self.current(Self::ROOT).is_some() {
                 self.outbox.live = true;
@@ -82,10 +95,7 @@ impl Scope {
             }
             return;
         }
-        if self.outbox.data.is_empty() && self.outbox.slots.is_empty() {
-            return;
-        }
-        for (path, value) in self.outbox.data.drain(..) {
+        for (path, value) in std::mem::take(&mut self.outbox.data) {
             let update =
                 UpdateDataModel { surface_id: self.header.surface_id.clone(), path: Some(path), value };
             events.push(Event::Message(Message::UpdateDataModel(update)));
@@ -93,6 +103,10 @@ impl Scope {
         let components = self.take_components();
         if !components.is_empty() {
             let update = UpdateComponents { surface_id: self.header.surface_id.clone(), components };
+            if events.is_empty() {
+                // For most small chunks it is the only event, and growing would make room for four.
+                *events = Vec::with_capacity(1);
+            }
             events.push(Event::Message(Message::UpdateComponents(update)));
         }
     }

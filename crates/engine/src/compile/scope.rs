@@ -12,18 +12,23 @@ use crate::catalog::{ComponentType, Resolver};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::{Expr, Statement};
 use crate::protocol::{CreateSurface, Object, ROOT};
-use crate::{Component, Name, OrderedMap, limits};
+use crate::{Catalogs, Component, Name, OrderedMap, limits};
 
 /// A place in [`Scope::slots`].
 pub(super) type SlotId = usize;
 
-type Children = SmallVec<[SlotId; 2]>;
+pub(super) type Slots = SmallVec<[SlotId; 2]>;
 
 /// The number of a statement that defines components, counted over the whole conversation.
 pub(super) type DefinitionId = usize;
 
 /// Shared subtrees can make looking for cycles quadratic, so the steps of one reply are counted.
 const CYCLE_STEPS: usize = 50_000_000;
+
+/// Room for a screen of the usual size, so that nothing has to grow for one.
+const USUAL_SLOTS: usize = 28;
+
+static NO_ID: Name = Name::const_new("");
 
 /// All that is known of one id.
 #[derive(Debug, Clone, Default)]
@@ -36,9 +41,9 @@ pub(super) struct Slot {
     pub before: Option<Arc<Component>>,
     /// What the renderer has.
     pub sent: Option<Arc<Component>>,
-    pub children: Children,
+    pub children: Slots,
     /// Every component that has named it. Some may have been replaced since.
-    pub parents: SmallVec<[SlotId; 2]>,
+    pub parents: Slots,
     /// The latest statement that defined it, well or badly.
     pub definition: Option<DefinitionId>,
     /// Where that statement wrote it.
@@ -60,7 +65,7 @@ pub(super) struct Slot {
 #[derive(Debug, Clone)]
 pub(super) struct Draft {
     pub component: Arc<Component>,
-    children: Children,
+    children: Slots,
 }
 
 #[derive(Debug, Clone)]
@@ -84,7 +89,11 @@ pub(super) struct Kept {
 pub(super) struct Shelf(Vec<(DefinitionId, Option<Kept>)>);
 
 impl Shelf {
+    #[inline]
     pub fn push(&mut self, definition: DefinitionId, kept: Kept) {
+        if self.0.is_empty() {
+            self.0.reserve(USUAL_SLOTS / 2);
+        }
         self.0.push((definition, Some(kept)));
     }
 
@@ -111,6 +120,8 @@ impl Shelf {
 pub(super) struct Scope {
     /// The surface's id and options, without content.
     pub header: CreateSurface,
+    /// The position of the catalog that the header names.
+    pub catalog: Option<usize>,
     pub slots: OrderedMap<Name, Slot>,
     pub data: Value,
     pub variables: HashMap<Name, Variable>,
@@ -139,10 +150,11 @@ impl Slot {
 }
 
 impl Scope {
-    pub fn new(header: CreateSurface) -> Self {
-        let mut slots = OrderedMap::with_capacity_and_hasher(28, Default::default());
+    pub fn new(header: CreateSurface, catalogs: &Catalogs) -> Self {
+        let mut slots = OrderedMap::with_capacity_and_hasher(USUAL_SLOTS, Default::default());
         slots.insert(ROOT.into(), Slot::default());
         Self {
+            catalog: catalogs.position(header.catalog_id.as_deref()),
             header,
             slots,
             data: Object::new().into(),
@@ -150,8 +162,8 @@ impl Scope {
             aliases: HashMap::default(),
             inline_count: 0,
             drafts: HashMap::default(),
-            outbox: Outbox::default(),
-            touched: Vec::new(),
+            outbox: Outbox::with_capacity(USUAL_SLOTS),
+            touched: Vec::with_capacity(USUAL_SLOTS),
             kept: Shelf::default(),
             users: HashMap::default(),
             cycle_steps: 0,
@@ -168,8 +180,8 @@ impl Scope {
         slot
     }
 
-    pub fn id(&self, slot: SlotId) -> &str {
-        self.slots.get_index(slot).map_or("", |(id, _)| id)
+    pub fn id(&self, slot: SlotId) -> &Name {
+        self.slots.get_index(slot).map_or(&NO_ID, |(id, _)| id)
     }
 
     /// Whether some statement has tried to make `name` a component.
@@ -178,6 +190,7 @@ impl Scope {
             || self.slots.get(name).is_some_and(|slot| slot.component.is_some() || slot.definition.is_some())
     }
 
+    #[inline]
     pub fn touch(&mut self, slot: SlotId) {
         let place = &mut self.slots[slot];
         if !std::mem::replace(&mut place.touched, true) {
@@ -186,26 +199,29 @@ impl Scope {
         }
     }
 
-    /// Puts a component in its slot, less any child that would make it contain itself.
+    /// Puts a component in its slot, less any child that would make it contain itself. `kind` spares a search.
     ///
     /// # Errors
     /// When it had to lose a child, or could not be placed at all.
-    pub fn place(
+    #[inline]
+    pub fn place<'a>(
         &mut self,
         slot: SlotId,
-        component: Component,
-        resolver: Resolver,
+        mut component: Arc<Component>,
+        kind: Option<&'a ComponentType>,
+        resolver: Resolver<'a>,
     ) -> Result<(), Diagnostic> {
-        let (linked, verdict) = self.link(slot, component, resolver, false);
-        if let Some(Draft { component, children }) = linked {
+        let mut children = Slots::new();
+        let (stands, verdict) = self.link(slot, &mut component, &mut children, (kind, resolver), false);
+        if stands {
             self.put(slot, component, children);
         }
-        verdict
+        verdict.map_or(Ok(()), |fault| Err(*fault))
     }
 
     /// Puts a component in its slot, with children that are known to make no cycle.
     #[inline]
-    fn put(&mut self, slot: SlotId, component: Arc<Component>, children: Children) {
+    fn put(&mut self, slot: SlotId, component: Arc<Component>, children: Slots) {
         self.touch(slot);
         for &child in &children {
             let place = &mut self.slots[child];
@@ -226,23 +242,23 @@ impl Scope {
         }
     }
 
-    /// As [`Scope::place`], for a component that is known to have no children.
-    #[inline]
-    pub fn place_leaf(&mut self, slot: SlotId, component: Component) {
-        self.put(slot, Arc::new(component), Children::new());
-    }
-
     /// Shows a component until its statement ends.
-    pub fn place_draft(&mut self, component: Component, resolver: Resolver) -> SlotId {
-        let slot = self.slot(&component.id);
-        if let (Some(draft), _) = self.link(slot, component, resolver, true) {
-            self.drafts.insert(slot, draft);
+    pub fn place_draft<'a>(
+        &mut self,
+        mut component: Arc<Component>,
+        kind: Option<&'a ComponentType>,
+        resolver: Resolver<'a>,
+    ) -> SlotId {
+        let (slot, mut children) = (self.slot(&component.id), Slots::new());
+        if self.link(slot, &mut component, &mut children, (kind, resolver), true).0 {
+            self.drafts.insert(slot, Draft { component, children });
             self.queue(slot);
         }
         slot
     }
 
     /// Gives a component back to the parents that were shown without it.
+    #[cold]
     fn close_gap(&mut self, slot: SlotId) {
         let mut restored = SmallVec::<[SlotId; 4]>::from_slice(&[slot]);
         while let Some(slot) = restored.pop() {
@@ -260,47 +276,48 @@ impl Scope {
         }
     }
 
+    /// Finds the slots of a component's children, and says whether it can be placed.
     #[inline]
-    fn link(
+    fn link<'a>(
         &mut self,
         slot: SlotId,
-        component: Component,
-        resolver: Resolver,
+        component: &mut Arc<Component>,
+        children: &mut Slots,
+        (kind, resolver): (Option<&'a ComponentType>, Resolver<'a>),
         with_drafts: bool,
-    ) -> (Option<Draft>, Result<(), Diagnostic>) {
-        if slot >= limits::COMPONENTS || self.cycle_steps > CYCLE_STEPS {
-            let message = format!(
-                "the surface is past the limit of {} components, or shares too many",
-                limits::COMPONENTS
-            );
-            return (None, Err(Diagnostic::fault(Code::Limit, message, "Put repeated parts in a template.")));
+    ) -> (bool, Option<Box<Diagnostic>>) {
+        let Some(kind) = kind.or_else(|| Some(resolver.component(component).ok()?.1)) else {
+            return (false, None);
+        };
+        if slot >= limits::COMPONENTS || kind.holds_children() && self.cycle_steps > CYCLE_STEPS {
+            return (false, Some(too_many().into()));
         }
-        let Ok((_, kind)) = resolver.component(&component) else { return (None, Ok(())) };
-        let mut children = Children::new();
-        kind.each_child(&component, |child| children.push(self.slot(child.id)));
-        children.iter().for_each(|child| self.slots[*child].mentioned = true);
-        let may_loop =
-            |child: &SlotId| *child == slot || !self.slots[*child].children.is_empty() || with_drafts;
-        if !self.slots[slot].mentioned || !children.iter().any(may_loop) {
-            return (Some(Draft { component: Arc::new(component), children }), Ok(()));
+        let mut may_loop = false;
+        kind.each_child(component, |child| {
+            let child = self.slot(child.id);
+            let place = &mut self.slots[child];
+            place.mentioned = true;
+            may_loop |= child == slot || !place.children.is_empty() || with_drafts;
+            children.push(child);
+        });
+        if !may_loop || !self.slots[slot].mentioned {
+            return (true, None);
         }
-        self.link_without_cycles(slot, component, (kind, resolver), children, with_drafts)
+        self.break_cycles(slot, component, children, (kind, resolver), with_drafts)
     }
 
     #[inline(never)]
-    fn link_without_cycles(
+    fn break_cycles(
         &mut self,
         slot: SlotId,
-        mut component: Component,
+        component: &mut Arc<Component>,
+        children: &mut Slots,
         (kind, resolver): (&ComponentType, Resolver),
-        mut children: Children,
         with_drafts: bool,
-    ) -> (Option<Draft>, Result<(), Diagnostic>) {
-        let looping = self.looping(slot, &children, with_drafts);
+    ) -> (bool, Option<Box<Diagnostic>>) {
+        let looping = self.looping(slot, children, with_drafts);
         // By the order in which they were written, since that of the slots depends on what was drafted.
-        let Some(&first) = children.iter().find(|child| looping.contains(child)) else {
-            return (Some(Draft { component: Arc::new(component), children }), Ok(()));
-        };
+        let Some(&first) = children.iter().find(|child| looping.contains(child)) else { return (true, None) };
         let message = format!(
             "`{}` would contain itself through `{}`",
             excerpt(&component.id),
@@ -309,10 +326,10 @@ impl Scope {
         let fault =
             Diagnostic::fault(Code::Cycle, message, "A component cannot be inside one of its own children.");
         let keep = &mut |id: &str| self.slots.get_index_of(id).is_none_or(|child| !looping.contains(&child));
-        let stands =
-            kind.retain_children(&mut component, keep) && resolver.check_component(&component).is_empty();
+        let stands = kind.retain_children(Arc::make_mut(component), keep)
+            && resolver.check_component(component).is_empty();
         children.retain(|child| !looping.contains(child));
-        (stands.then(|| Draft { component: Arc::new(component), children }), Err(fault))
+        (stands, Some(fault.into()))
     }
 
     /// Those of `children` from which `slot` can be reached.
@@ -342,4 +359,11 @@ impl Scope {
         }
         looping
     }
+}
+
+#[cold]
+fn too_many() -> Diagnostic {
+    let message =
+        format!("the surface is past the limit of {} components, or shares too many", limits::COMPONENTS);
+    Diagnostic::fault(Code::Limit, message, "Put repeated parts in a template.")
 }

@@ -39,7 +39,7 @@ impl Session<'_> {
         }
         for slot in absent {
             if cut_off {
-                settled.missing.push(self.scope.id(slot).into());
+                settled.missing.push(self.scope.id(slot).clone());
             } else if self.scope.slots[slot].definition.is_none() && self.notes.len() <= limits::DIAGNOSTICS {
                 let name = excerpt(self.scope.id(slot));
                 let hint = format!("Define `{name}`, or take it out of its parent.");
@@ -108,9 +108,9 @@ impl Session<'_> {
             .iter()
             .filter(|slot| slots[**slot].stands() && slots[**slot].parents.is_empty());
         let unused: Vec<Name> =
-            unused.map(|slot| self.scope.id(*slot).into()).filter(|id| id != ROOT).collect();
+            unused.map(|slot| self.scope.id(*slot).clone()).filter(|id| id != ROOT).collect();
         for &slot in absent.iter().take(100_000 / unused.len().max(1)) {
-            let written = Name::from(self.scope.id(slot));
+            let written = self.scope.id(slot).clone();
             if self.scope.slots[slot].definition.is_none()
                 && self.is_named(slot)
                 && let Some(meant) = near_miss(&written, unused.iter().map(Name::as_str))
@@ -184,7 +184,7 @@ impl Session<'_> {
             return true;
         };
         // Each block that fills one gap of a wide parent sends all of that parent again.
-        self.budget.spend(lift::component(written, self.resolver).bytes());
+        self.budget.expansion.spend(lift::component(written, self.resolver).bytes());
         let mut pruned = Component::clone(written);
         let keep = &mut |id: &str| slots.get(id).is_some_and(|child| child.stands());
         let stands = standing > 0
@@ -195,8 +195,7 @@ impl Session<'_> {
             && self.resolver.check_component(&pruned).is_empty();
         let place = &mut self.scope.slots[slot];
         if !stands && let Some(before) = place.before.take() {
-            return self.scope.place(slot, Arc::unwrap_or_clone(before), self.resolver).is_ok()
-                && self.prune_one(slot);
+            return self.scope.place(slot, before, None, self.resolver).is_ok() && self.prune_one(slot);
         }
         (place.pruned, place.dropped) = (stands.then(|| Arc::new(pruned)), !stands);
         self.scope.queue(slot);
@@ -211,10 +210,14 @@ impl Session<'_> {
             standing.clone().flat_map(|slot| slots[slot].children.iter().copied()).collect();
         let mut tops: Vec<_> = standing.filter(|slot| !contained.contains(slot)).collect();
         tops.sort_by_key(|slot| slots[*slot].at);
-        let ids: Vec<Name> = tops.iter().map(|slot| self.scope.id(*slot).into()).collect();
-        let (roles, hint) = (self.resolver.catalogs.roles(), "Name the outermost component `root`.");
+        let ids: Vec<Name> = tops.iter().map(|slot| self.scope.id(*slot).clone()).collect();
+        let hint = "Name the outermost component `root`.";
         let children = Value::from_iter(ids.iter().map(Name::as_str));
-        let stack = roles.stack.and_then(|stack| role_component(stack, ROOT.into(), children, self.resolver));
+        let stack = self
+            .resolver
+            .catalogs
+            .stack_role()
+            .and_then(|stack| role_component(stack, ROOT.into(), children, self.resolver));
         let (root, message) = match (&tops[..], stack) {
             ([], _) => return self.show_notice(at),
             ([_, _, ..], Some(root)) => {
@@ -231,7 +234,7 @@ impl Session<'_> {
         let (definition, at) = (self.scope.slots[tops[0]].definition, self.scope.slots[tops[0]].at);
         self.note(at, Diagnostic::repair(Code::MissingRoot, message, hint));
         // An inner component may have named `root`, which it can no longer contain.
-        let _ = self.scope.place(Scope::ROOT, root, self.resolver);
+        let _ = self.scope.place(Scope::ROOT, root.into(), None, self.resolver);
         (self.scope.slots[Scope::ROOT].definition, self.scope.slots[Scope::ROOT].at) = (definition, at);
         // That has given whatever once named `root` all its children back, absent ones too.
         self.prune();
@@ -251,7 +254,7 @@ impl Session<'_> {
             return true;
         }
         self.note(at, Diagnostic::fault(Code::MissingRoot, "nothing on this surface can be shown", hint));
-        let text = self.resolver.catalogs.roles().text;
+        let text = self.resolver.catalogs.text_role();
         let notice = text.and_then(|text| role_component(text, ROOT.into(), NOTICE.into(), self.resolver));
         self.scope.slots[Scope::ROOT].pruned = notice.map(Arc::new);
         self.scope.queue(Scope::ROOT);

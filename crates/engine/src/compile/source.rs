@@ -36,6 +36,7 @@ impl Source {
         }
     }
 
+    #[inline(never)]
     fn append_bytes(&mut self, chunk: &[u8], last: bool, notes: &mut Vec<Note>) {
         let mut bytes = std::mem::take(&mut self.partial);
         bytes.extend_from_slice(chunk);
@@ -56,6 +57,7 @@ impl Source {
         }
     }
 
+    #[inline]
     fn append_text(&mut self, mut text: &str) {
         if self.text.is_empty() {
             text = text.trim_start_matches('\u{feff}');

@@ -2,9 +2,9 @@
 
 use serde_json::Number;
 
-use super::string::{OpenString, Progress, Quote, Unclosed, in_call};
+use super::string::{self, OpenString, Progress, Quote, Unclosed, in_call};
 use super::tag::{Found, THINK, Tag, tag_at};
-use super::{Expr, Input, Kind};
+use super::{Expr, GROWING_TEXT, Input, Kind};
 use crate::Name;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -60,6 +60,14 @@ impl<S: Into<Name>> Token<S> {
             Self::End => Token::End,
         }
     }
+}
+
+/// Why there is no plain token.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// The text ends before one does, and too soon for any of it to be shown. It is read again when more arrives.
+    Short,
+    Unusual,
 }
 
 /// Where the formats that share these tokens differ.
@@ -130,50 +138,53 @@ impl Lexer {
     #[inline]
     pub fn next(&mut self, input: &mut Input) -> Option<(usize, Token)> {
         match self.plain(input.text) {
-            Some((at, token)) => Some((at, token.owned())),
-            None => self.read(input),
+            Ok((at, token)) => Some((at, token.owned())),
+            // JSON's reader acts on the start of a string.
+            Err(Stop::Short) if !input.ended && !input.text[self.cursor..].starts_with('"') => None,
+            Err(_) => self.read(input),
         }
     }
 
     /// The next token if it is of the usual kinds, and has arrived whole: a mark, an ASCII word, or a string
     /// with no escapes.
     #[inline(always)]
-    pub fn plain<'t>(&mut self, text: &'t str) -> Option<(usize, Token<&'t str>)> {
+    pub fn plain<'t>(&mut self, text: &'t str) -> Result<(usize, Token<&'t str>), Stop> {
         let (State::Between, bytes, mut at) = (&self.state, text.as_bytes(), self.cursor) else {
-            return None;
+            return Err(Stop::Unusual);
         };
-        while *bytes.get(at)? == b' ' {
+        while bytes.get(at) == Some(&b' ') {
             at += 1;
         }
-        let (token, end) = match bytes[at] {
+        self.cursor = at;
+        let cut = || if bytes.len() - at < GROWING_TEXT { Stop::Short } else { Stop::Unusual };
+        let (token, end) = match *bytes.get(at).ok_or(Stop::Short)? {
             b'\n' => (Token::Newline, at + 1),
             mark @ (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b':' | b'=') => {
                 (Token::Mark(mark), at + 1)
             }
             b'a'..=b'z' | b'A'..=b'Z' => {
-                let window = &bytes[at..bytes.len().min(at + LONGEST_WORD)];
-                let end = at + window.iter().position(|byte| !IN_WORD[usize::from(*byte)])?;
+                let end = at + ascii_run(&bytes[at..bytes.len().min(at + LONGEST_WORD)]).ok_or_else(cut)?;
                 match bytes[end] {
                     b'(' => (Token::Call(&text[at..end]), end + 1),
-                    b'"' | 0x80.. => return None,
+                    b'"' | 0x80.. => return Err(Stop::Unusual),
                     _ => (Token::Word(&text[at..end]), end),
                 }
             }
             b'"' => {
-                let end = at + 1 + memchr::memchr3(b'"', b'\\', b'\n', &bytes[at + 1..])?;
-                let [b'"', b')' | b',' | b']' | b'}' | b':' | b' ' | b'\n', ..] = bytes[end..] else {
-                    return None;
-                };
+                let end = at + 1 + string::stop(&bytes[at + 1..]).ok_or_else(cut)?;
                 let body = &text[at + 1..end];
-                if self.rules.holes && in_call(body) {
-                    return None;
+                match bytes[end..] {
+                    [b'"'] => return Err(cut()),
+                    [b'"', b')' | b',' | b']' | b'}' | b':' | b' ' | b'\n', ..]
+                        if !(self.rules.holes && in_call(body)) => {}
+                    _ => return Err(Stop::Unusual),
                 }
                 (Token::Text(body), end + 1)
             }
-            _ => return None,
+            _ => return Err(Stop::Unusual),
         };
         self.cursor = end;
-        Some((at, token))
+        Ok((at, token))
     }
 
     /// As [`Lexer::next`], where [`Lexer::plain`] has found nothing.
@@ -323,7 +334,7 @@ pub(super) fn run(text: &str, more: bool, extra: &[u8]) -> Option<usize> {
     let mut end = 0;
     while end < LONGEST_WORD {
         let rest = &text.as_bytes()[end..text.len().min(LONGEST_WORD)];
-        end += rest.iter().position(|byte| !IN_WORD[usize::from(*byte)]).unwrap_or(rest.len());
+        end += ascii_run(rest).unwrap_or(rest.len());
         match text.as_bytes().get(end) {
             None => return (!more).then_some(end),
             Some(byte) if extra.contains(byte) => end += 1,
@@ -335,6 +346,15 @@ pub(super) fn run(text: &str, more: bool, extra: &[u8]) -> Option<usize> {
         }
     }
     Some(end)
+}
+
+/// Where the first byte is that is not [`IN_WORD`].
+#[inline(always)]
+fn ascii_run(bytes: &[u8]) -> Option<usize> {
+    let ends = |byte: &u8| !IN_WORD[usize::from(*byte)];
+    // A search of known length is unrolled.
+    let early = bytes.first_chunk::<16>().and_then(|start| start.iter().position(ends));
+    early.or_else(|| bytes.iter().position(ends))
 }
 
 #[inline(never)]

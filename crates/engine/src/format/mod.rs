@@ -294,9 +294,9 @@ impl Reader {
     /// inner ones first. Each is given by [`Reader::next`] in the end, under the same name.
     pub fn drafts(&mut self, input: &Input, pace: &mut Pace) -> Vec<Statement> {
         match self {
-            Self::Express(reader) => reader.draft(input, pace).into_iter().collect(),
+            Self::Express(reader) => reader.draft(pace).map_or_else(Vec::new, |draft| vec![draft]),
             Self::Outline(reader) => reader.drafts(input, pace),
-            Self::Json(reader) => reader.draft(input, pace).into_iter().collect(),
+            Self::Json(reader) => reader.draft(input, pace).map_or_else(Vec::new, |draft| vec![draft]),
             Self::Atom(reader) => reader.drafts(input, pace),
             Self::Elemental(reader) => reader.drafts(input, pace),
         }

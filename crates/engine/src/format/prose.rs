@@ -177,13 +177,13 @@ impl Prose {
 
     fn open(&mut self, opening: Opening, input: &mut Input) -> Opening {
         let tag = opening.format.tag();
-        let hint = format!("Put the interface between <{tag}> and </{tag}>, with no code fence.");
+        let hint = || format!("Put the interface between <{tag}> and </{tag}>, with no code fence.");
         if let Some(Fence::Held { at, .. }) = self.fence {
             // A block without tags reads its own closing fence.
             self.fence = opening.tagged.then_some(Fence::AroundBlock);
-            input.note(at, Diagnostic::repair(Code::Syntax, "a code fence is around the block", hint));
+            input.note(at, Diagnostic::repair(Code::Syntax, "a code fence is around the block", hint()));
         } else if !opening.tagged && self.spoken {
-            input.note(opening.at, Diagnostic::repair(Code::Syntax, format!("<{tag}> is missing"), hint));
+            input.note(opening.at, Diagnostic::repair(Code::Syntax, format!("<{tag}> is missing"), hint()));
         }
         self.spoken = true;
         opening

@@ -43,11 +43,11 @@ impl OpenString {
     pub fn read(&mut self, cursor: &mut usize, input: &mut Input, unclosed: Unclosed) -> Progress {
         loop {
             let rest = &input.text[*cursor..];
-            let stop = match self.quote {
+            let end = match self.quote {
                 Quote::Other(closers) => rest.find(|c| c == '\\' || c == '\n' || closers.contains(&c)),
-                _ => memchr::memchr3(b'"', b'\\', b'\n', rest.as_bytes()),
+                _ => stop(rest.as_bytes()),
             };
-            let (plain, rest) = rest.split_at(stop.unwrap_or(rest.len()));
+            let (plain, rest) = rest.split_at(end.unwrap_or(rest.len()));
             self.text.push_str(plain);
             *cursor += plain.len();
             let progress = match rest.chars().next() {
@@ -159,6 +159,12 @@ impl OpenString {
         *cursor += width;
         Some(Progress::Closed)
     }
+}
+
+/// Where the plain text of a string in double quotes stops.
+#[inline]
+pub(super) fn stop(text: &[u8]) -> Option<usize> {
+    memchr::memchr3(b'"', b'\\', b'\n', text)
 }
 
 /// The character of a `\uXXXX`, or of a pair of them, and the length of its text. `None` waits for more.

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use weft_ui::catalog::{BASIC_ID, Property, Shape};
-use weft_ui::{Catalog, Catalogs, Component};
+use weft_ui::{Catalog, Catalogs, Component, Format};
 
+use crate::screen::compile_as;
 use crate::shared;
 
 fn component(value: Value) -> Component {
@@ -69,4 +70,22 @@ fn roles_are_found_by_shape() {
     let roles = catalogs.roles();
     assert_eq!(roles.text.unwrap().component.name, "Text");
     assert_eq!(roles.stack.unwrap().component.name, "Column");
+}
+
+#[test]
+fn the_compiler_enforces_what_only_the_schema_says() {
+    let (text, name) = (json!({"type": "string"}), json!({"const": "Tag"}));
+    let tag = |label: Value, more: Value| {
+        let mut schema =
+            json!({"properties": {"component": name, "label": label, "note": text}, "required": ["label"]});
+        schema.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let document = json!({"catalogId": "tags", "components": {"Tag": schema}});
+        let catalogs = Catalogs::new([Catalog::from_value(document).unwrap()]);
+        compile_as(Format::Express, &catalogs, "root = Tag(\"Autumn\")").diagnostics.is_empty()
+    };
+    assert!(tag(text.clone(), json!({})));
+    assert!(!tag(json!({"type": "string", "maxLength": 3}), json!({})));
+    assert!(!tag(text.clone(), json!({"dependentRequired": {"label": ["note"]}})));
+    assert!(!tag(text.clone(), json!({"allOf": [{"properties": {"label": {"pattern": "^S"}}}]})));
+    assert!(!tag(text.clone(), json!({"required": ["label", "undeclared"]})));
 }

@@ -14,6 +14,7 @@ use serde_json::Value;
 pub use self::common::Common;
 pub(super) use self::compile::SchemaCompiler;
 pub(crate) use self::formats::Format;
+pub(super) use self::rules::plainly_valid;
 pub(super) use self::simplify::Record;
 pub(crate) use self::validate::Validator;
 use crate::Name;

@@ -15,6 +15,17 @@ use crate::protocol::{Object, key, to_json};
 /// For each key of an object, whether some rule has looked at it. Empty when nothing will ask.
 type Seen<'s> = &'s mut [bool];
 
+/// Whether `value` keeps a schema of one simple rule, as most are. `false` says only that it needs a closer look.
+#[inline]
+pub(in crate::catalog) fn plainly_valid(rules: &[Rule], value: &Value) -> bool {
+    match (rules, value) {
+        ([Rule::Common(common)], _) => common.plainly_takes(value),
+        ([Rule::Enum(options)], Value::String(text)) => options.iter().any(|option| option == text),
+        ([Rule::Type(types)], _) => types.iter().any(|kind| kind.matches(value)),
+        _ => false,
+    }
+}
+
 impl Validator<'_> {
     pub(super) fn check(&mut self, schemas: &Schemas, id: SchemaId, value: &Value) {
         match &schemas[id][..] {
@@ -26,13 +37,7 @@ impl Validator<'_> {
     /// Checks the value at `segment`.
     #[inline]
     pub(super) fn check_at(&mut self, segment: impl Display, schemas: &Schemas, id: SchemaId, value: &Value) {
-        let plainly_valid = match (&schemas[id][..], value) {
-            ([Rule::Common(common)], _) => common.plainly_takes(value),
-            ([Rule::Enum(options)], Value::String(text)) => options.iter().any(|option| option == text),
-            ([Rule::Type(types)], _) => types.iter().any(|kind| kind.matches(value)),
-            _ => false,
-        };
-        if !plainly_valid {
+        if !plainly_valid(&schemas[id], value) {
             self.at(segment, |this| this.check(schemas, id, value));
         }
     }

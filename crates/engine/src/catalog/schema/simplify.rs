@@ -3,6 +3,7 @@
 use super::validate::is_reserved;
 use super::{Rule, SchemaId, Schemas, Type};
 use crate::Name;
+use crate::catalog::Property;
 
 /// Replaces each reference to a small schema by its rules, and drops a type that the options imply.
 pub(super) fn schemas(mut schemas: Schemas) -> Schemas {
@@ -75,5 +76,14 @@ impl Record {
         let mut own = required.into_iter().filter(|name| !matches!(name.as_str(), "id" | "component"));
         record.required = own.try_fold(0, |bits, name| Some(bits | 1 << place(name)?))?;
         Some(record)
+    }
+
+    /// The schema of each of `properties`, if those are its fields and are required alike.
+    pub fn schemas_of(&self, properties: &[Property]) -> Option<Vec<SchemaId>> {
+        let schema = |property: &Property| {
+            let at = self.fields.iter().position(|(name, _)| *name == property.name)?;
+            (property.required == (self.required >> at & 1 == 1)).then_some(self.fields[at].1)
+        };
+        (properties.len() == self.fields.len()).then(|| properties.iter().map(schema).collect())?
     }
 }

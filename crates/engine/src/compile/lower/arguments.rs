@@ -9,11 +9,29 @@ use crate::diagnostic::{Code, Diagnostic, near_miss};
 use crate::format::{EVENT, Expr, Item, Kind, TEMPLATE};
 use crate::protocol::Object;
 
+const USUAL_PROPERTIES: usize = 10;
+
 /// The argument for each property, by the property's place in its list.
 pub(super) struct Bound<'e> {
-    pub values: SmallVec<[Option<&'e Expr>; 10]>,
+    pub values: SmallVec<[Option<&'e Expr>; USUAL_PROPERTIES]>,
     /// Children written one after another without a list: the property, and all but the first of them.
     pub more_children: (usize, Vec<&'e Expr>),
+}
+
+impl Bound<'_> {
+    #[inline]
+    pub fn new(properties: &[Property]) -> Self {
+        let values = match properties.len() {
+            few @ ..=USUAL_PROPERTIES => SmallVec::from_buf_and_len([None; _], few),
+            many => smallvec![None; many],
+        };
+        Self { values, more_children: (0, Vec::new()) }
+    }
+
+    /// The properties that have no argument, other than the one at `cursor`.
+    fn free(&self, cursor: usize) -> impl Iterator<Item = usize> {
+        (0..self.values.len()).filter(move |index| *index != cursor && self.values[*index].is_none())
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -22,13 +40,13 @@ impl<'a> Lowering<'a> {
         &mut self,
         properties: &[Property],
         items: impl Iterator<Item = &'e Item> + Clone,
-    ) -> Lowered<Bound<'e>>
+        bound: &mut Bound<'e>,
+    ) -> Lowered<()>
     where
         'a: 'e,
     {
-        let mut bound = Bound { values: smallvec![None; properties.len()], more_children: (0, Vec::new()) };
         for (key, value) in items.clone().filter_map(|item| Some((item.key.as_ref()?, &item.value))) {
-            self.bind_named(properties, key, value, &mut bound);
+            self.bind_named(properties, key, value, bound);
         }
         let (mut cursor, mut previous) = (0, None);
         for written in items.filter(|item| item.key.is_none()).map(|item| &item.value) {
@@ -44,8 +62,11 @@ impl<'a> Lowering<'a> {
             if !fits && let Some(name) = self.undefined(value).filter(|name| !is_option(properties, name)) {
                 return self.wait_for(name);
             }
-            let in_place = fits && !matches!(&value.kind, Kind::Text(word) if is_secret_option(word));
-            match if in_place { None } else { self.misplaced(properties, &bound, cursor, value, fits) } {
+            let moved = match fits {
+                true => secret_option(properties, bound, cursor, value),
+                false => self.misplaced(properties, bound, cursor, value),
+            };
+            match moved {
                 Some(index) => {
                     let name = &properties[index].name;
                     let message = format!("this argument is out of place, and is read as `{name}`");
@@ -81,7 +102,7 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        Ok(bound)
+        Ok(())
     }
 
     fn bind_named<'e>(&mut self, properties: &[Property], key: &str, value: &'e Expr, bound: &mut Bound<'e>) {
@@ -98,7 +119,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The one other property that a positional argument must be meant for.
+    /// The one other property that a positional argument must be meant for, when it does not fit its own.
     #[cold]
     fn misplaced(
         &self,
@@ -106,17 +127,9 @@ impl<'a> Lowering<'a> {
         bound: &Bound,
         cursor: usize,
         value: &Expr,
-        fits: bool,
     ) -> Option<usize> {
-        let free =
-            || (0..properties.len()).filter(|index| *index != cursor && bound.values[*index].is_none());
+        let free = || bound.free(cursor);
         let optional = properties.get(cursor).is_none_or(|property| !property.required);
-        if fits {
-            // Read as a placeholder, this word would leave a password in plain view.
-            let Kind::Text(word) = &value.kind else { return None };
-            let lists_it = |index: &usize| properties[*index].shape.options().any(|option| option == word);
-            return if optional && !lists_it(&cursor) { free().find(lists_it) } else { None };
-        }
         if !optional && !matches!(&value.kind, Kind::Call(name, _) if name == EVENT) {
             return None;
         }
@@ -171,16 +184,17 @@ impl<'a> Lowering<'a> {
     where
         'a: 'e,
     {
-        let bound = self.bind(properties, items)?;
-        let (mut object, mut complete) = (Object::new(), true);
-        for (property, value) in properties.iter().zip(bound.values) {
+        let mut bound = Bound::new(properties);
+        self.bind(properties, items, &mut bound)?;
+        let (mut object, mut complete) = (Object::with_capacity(bound.values.iter().flatten().count()), true);
+        for (property, value) in properties.iter().zip(&bound.values) {
             let lowered = match value.filter(|value| !is_absent(value, property)) {
                 Some(value) => self.value(value, &property.shape, Place::Elsewhere),
                 None if property.required => self.missing(property, owner),
                 None => continue,
             };
             match lowered {
-                Ok(value) => drop(object.insert(property.name.to_string(), value)),
+                Ok(value) => drop(object.insert(property.name.as_str().into(), value)),
                 Err(_) => complete &= !property.required,
             }
         }
@@ -196,6 +210,17 @@ impl<'a> Lowering<'a> {
         let hint = format!("Add {name}: {}.", property.shape.noun());
         self.fault(owner.at, Diagnostic::fault(Code::MissingProperty, format!("{what} needs `{name}`"), hint))
     }
+}
+
+/// The property that lists a word such as `obscured`. Read as a placeholder, it would leave a password in view.
+#[inline]
+fn secret_option(properties: &[Property], bound: &Bound, cursor: usize, value: &Expr) -> Option<usize> {
+    let Kind::Text(word) = &value.kind else { return None };
+    let lists_it = |index: &usize| properties[*index].shape.options().any(|option| option == word);
+    if properties[cursor].required || !is_secret_option(word) || lists_it(&cursor) {
+        return None;
+    }
+    bound.free(cursor).find(lists_it)
 }
 
 pub(super) fn is_absent(value: &Expr, property: &Property) -> bool {

@@ -266,6 +266,7 @@ pub(super) fn event(name: &str) -> Value {
     object([("event", object([("name", name.into())]))])
 }
 
+#[inline]
 pub(super) fn catalog_argument(item: &Item) -> Option<&Expr> {
     match (item.key.as_deref(), &item.value.kind) {
         (Some("catalogId" | key::CATALOG_ID), _) => Some(&item.value),

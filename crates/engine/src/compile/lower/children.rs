@@ -1,6 +1,6 @@
 //! The places where a component names or contains others.
 
-use super::{Lowered, Lowering, Mode, Place};
+use super::{Lowered, Lowering, Mode, Place, declared};
 use crate::Name;
 use crate::catalog::{Property, Shape};
 use crate::diagnostic::Code;
@@ -11,6 +11,7 @@ use serde_json::Value;
 
 impl Lowering<'_> {
     /// `Column(a, b)`, or `List($/rows, row)`.
+    #[cold]
     pub(super) fn unlisted_children(
         &mut self,
         first: &Expr,
@@ -35,24 +36,38 @@ impl Lowering<'_> {
     }
 
     /// The id of the component that `expr`, already resolved, names or makes.
-    pub(super) fn child(&mut self, expr: &Expr, place: Place) -> Lowered<Name> {
-        let name = match &expr.kind {
-            Kind::Name(name) => Some(name),
-            // A quoted word is an id if a component has it, and otherwise text to show.
-            Kind::Text(word) if !expr.open && word.len() <= 64 && !word.contains(' ') => {
-                self.uses(word);
-                let expected =
-                    self.mode != Mode::LastCall && word.starts_with(|first: char| first.is_ascii_lowercase());
-                self.outcome.undecided |= expected;
-                (expected || self.scope.defines(word)).then_some(word)
+    #[inline]
+    pub(super) fn child(&mut self, expr: &Expr, place: Place) -> Lowered<Value> {
+        match &expr.kind {
+            Kind::Name(name) => Ok(self.id_of(name)),
+            _ => self.unnamed_child(expr, place),
+        }
+    }
+
+    #[inline]
+    fn id_of(&self, name: &Name) -> Value {
+        self.scope.aliases.get(name).unwrap_or(name).as_str().into()
+    }
+
+    #[inline(never)]
+    fn unnamed_child(&mut self, expr: &Expr, place: Place) -> Lowered<Value> {
+        // A quoted word is an id if a component has it, and otherwise text to show.
+        if let Kind::Text(word) = &expr.kind
+            && !expr.open
+            && word.len() <= 64
+            && !word.contains(' ')
+        {
+            self.uses(word);
+            let expected =
+                self.mode != Mode::LastCall && word.starts_with(|first: char| first.is_ascii_lowercase());
+            self.outcome.undecided |= expected;
+            if expected || self.scope.defines(word) {
+                return Ok(self.id_of(word));
             }
-            _ => None,
-        };
-        if let Some(name) = name {
-            return Ok(self.scope.aliases.get(name).unwrap_or(name).clone());
         }
         let id = self.inline_id(expr, place);
-        self.attempt(|this| this.component_from(id, expr))
+        let made = self.attempt(|this| this.component_from(id, expr, declared(this.resolver, expr)))?;
+        Ok(made.into_string().into())
     }
 
     fn inline_id(&mut self, expr: &Expr, place: Place) -> Name {
@@ -60,9 +75,9 @@ impl Lowering<'_> {
             return id.clone();
         }
         let mut id = match place {
-            Place::Property { parent, name, index: None } => [parent, "_", name].concat_compact(),
+            Place::Property { parent, name, index: None } => [parent.as_str(), "_", name].concat_compact(),
             Place::Property { parent, name, index: Some(index) } => {
-                [parent, "_", name, "_", &index.to_compact_string()].concat_compact()
+                [parent.as_str(), "_", name, "_", &index.to_compact_string()].concat_compact()
             }
             Place::Elsewhere => {
                 let numbers = &mut self.outcome.inline_numbers;
@@ -114,7 +129,11 @@ impl Lowering<'_> {
                     }
                 }
                 Kind::Null | Kind::Skip => {}
-                _ => ids.extend(self.value(written, &Shape::Child, place.item(index))),
+                _ => {
+                    if let Ok(id) = self.value(written, &Shape::Child, place.item(index)) {
+                        ids.push(id);
+                    }
+                }
             }
         }
         // A container that has lost all that was in it would be an empty frame.

@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::call::catalog_argument;
 use super::{Lowered, Lowering, Place};
 use crate::Name;
-use crate::catalog::{Common, Function, Property, Shape};
+use crate::catalog::{Callers, Common, Property, Shape};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Item, Kind};
 use crate::protocol::{CreateSurface, FunctionCall};
 
-impl<'a> Lowering<'a> {
+impl Lowering<'_> {
     /// The arguments of `surface` and `deleteSurface`.
     pub fn surface_header(&mut self, items: &[Item], at: usize) -> Lowered<CreateSurface> {
         let parameters = [
@@ -45,13 +45,13 @@ impl<'a> Lowering<'a> {
         self.typed(fields.into(), at)
     }
 
-    /// A function for the renderer to run, with the `functionCallId` that was given, if one was.
+    /// A function for the renderer to run, with who may call it and the `functionCallId` that was given, if one was.
     pub fn renderer_call(
         &mut self,
         name: &str,
         items: &[Item],
         at: usize,
-    ) -> Lowered<(&'a Function, Option<Name>, FunctionCall)> {
+    ) -> Lowered<(Callers, Option<Name>, FunctionCall)> {
         let is_id = |item: &&Item| item.key.as_deref() == Some("functionCallId");
         let id = items
             .iter()
@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
         let mut call = self.call(&function.name, &own, &Kind::Call(name.into(), Vec::new()).at(at))?;
         call["catalogId"] = catalog.id().into();
         self.conform(Common::Call, &call, at)?;
-        Ok((function, id.as_ref().and_then(Value::as_str).map(Name::from), self.typed(call, at)?))
+        Ok((function.callers, id.as_ref().and_then(Value::as_str).map(Name::from), self.typed(call, at)?))
     }
 
     fn conform(&mut self, common: Common, value: &Value, at: usize) -> Lowered<()> {

@@ -1,13 +1,15 @@
 //! Components, and the children inside them.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::arguments::{Bound, is_absent};
 use super::call::{catalog_argument, event};
 use super::value::binding;
 use super::{Lowered, Lowering, Place};
-use crate::catalog::{Catalog, ComponentType, Property, Resolver, Role, Shape, accessibility_shape, unknown};
-use crate::diagnostic::{Code, Diagnostic, near_miss};
+use crate::catalog::{Catalog, ComponentType, Property, Resolver, Role, Shape, unknown};
+use crate::diagnostic::{Code, near_miss};
 use crate::format::{EVENT, Expr, GROWING_TEXT, Item, Kind, TEMPLATE};
 use crate::protocol::{ROOT, data, key};
 use crate::{Catalogs, Component, Name};
@@ -27,6 +29,13 @@ pub(in crate::compile) fn names_component(catalogs: &Catalogs, name: &str) -> bo
     }
 }
 
+/// The component that `expr` calls, if that is in the surface's own catalog and it names no other.
+#[inline]
+pub(in crate::compile) fn declared<'a>(resolver: Resolver<'a>, expr: &Expr) -> Option<&'a ComponentType> {
+    let Kind::Call(name, items) = &expr.kind else { return None };
+    resolver.default.filter(|_| items.iter().all(|item| catalog_argument(item).is_none()))?.component(name)
+}
+
 fn component_names(catalogs: &Catalogs) -> impl Iterator<Item = &str> + Clone {
     catalogs.iter().flat_map(Catalog::components).map(|kind| kind.name.as_str())
 }
@@ -41,20 +50,19 @@ pub(crate) fn role_component(role: Role, id: Name, value: Value, resolver: Resol
     resolver.check_component(&component).is_empty().then_some(component)
 }
 
-/// The arguments that every component takes, beside its own properties.
-enum Extra {
-    Id,
-    CatalogId,
-    Checks,
-    Accessibility,
-    Metadata,
+/// How a component's own properties came out.
+struct Added {
+    stands: bool,
+    /// Whether they are valid at a glance, as most are.
+    plain: bool,
 }
 
 impl<'a> Lowering<'a> {
     /// The component that a statement names, and those written inside it.
-    pub fn definition(&mut self, id: Name, expr: &Expr) {
+    #[inline]
+    pub fn definition(&mut self, id: Name, expr: &Expr, declared: Option<&ComponentType>) {
         let expr = self.resolve(expr);
-        if self.attempt(|this| this.component_from(id, expr)).is_err() || self.aborted {
+        if self.component_from(id, expr, declared).is_err() || self.aborted {
             self.outcome.components.clear();
         }
         self.outcome.doubtful = !self.whole;
@@ -66,13 +74,17 @@ impl<'a> Lowering<'a> {
         lower(self).inspect_err(|_| self.outcome.components.truncate(made))
     }
 
-    /// Makes a component of whatever stands where one belongs.
-    pub(super) fn component_from(&mut self, id: Name, expr: &Expr) -> Lowered<Name> {
+    /// Makes a component of whatever stands where one belongs. What is not [`declared`] is searched for.
+    #[inline]
+    pub(super) fn component_from(
+        &mut self,
+        id: Name,
+        expr: &Expr,
+        declared: Option<&ComponentType>,
+    ) -> Lowered<Name> {
         let Kind::Call(name, items) = &expr.kind else { return self.wrapped(id, expr) };
-        let plain =
-            self.resolver.default.filter(|_| items.iter().all(|item| catalog_argument(item).is_none()));
         let value_depth = std::mem::take(&mut self.value_depth);
-        let made = match plain.and_then(|catalog| Some((catalog, catalog.component(name)?))) {
+        let made = match self.resolver.default.zip(declared) {
             Some((catalog, kind)) => self.known_component(id, catalog, kind, items, expr),
             None if names_component(self.resolver.catalogs, name) => self.component(id, name, items, expr),
             None => self.wrapped(id, expr),
@@ -119,6 +131,7 @@ impl<'a> Lowering<'a> {
         )
     }
 
+    #[inline(never)]
     fn component(&mut self, id: Name, name: &str, items: &[Item], expr: &Expr) -> Lowered<Name> {
         let named = self.named_catalog(items)?;
         let names = component_names(self.resolver.catalogs);
@@ -138,7 +151,7 @@ impl<'a> Lowering<'a> {
                 if let Kind::List(listed) = &value.kind { listed } else { std::slice::from_ref(value) };
             inside.extend(listed.iter().filter(|child| self.may_be_component(child)).cloned());
         }
-        match self.resolver.catalogs.roles().stack.filter(|_| !inside.is_empty()) {
+        match self.resolver.catalogs.stack_role().filter(|_| !inside.is_empty()) {
             Some(stack) => self.wrap(id, stack, Kind::List(inside).at(expr.at)),
             None => self.skip(),
         }
@@ -161,7 +174,7 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<Name> {
         self.outcome.has_children |= kind.holds_children();
         // An input may still lack the word that hides it, or its checks. Only text and containers show early.
-        let text = call.open.then(|| self.resolver.catalogs.roles().text).flatten();
+        let text = call.open.then(|| self.resolver.catalogs.text_role()).flatten();
         let grows = text.filter(|text| std::ptr::eq(text.component, kind)).map(|text| text.property);
         if call.open && grows.is_none() && (kind.checkable || !kind.holds_children()) {
             return self.skip();
@@ -175,19 +188,22 @@ impl<'a> Lowering<'a> {
         let own =
             items.iter().filter(|item| extras.iter().take(64).all(|(extra, _)| !std::ptr::eq(*extra, *item)));
         let made = self.outcome.components.len();
-        let bound = self.bind(&kind.properties, own)?;
+        let mut bound = Bound::new(&kind.properties);
+        self.bind(&kind.properties, own, &mut bound)?;
 
-        let count = bound.values.iter().flatten().count();
-        let mut component = Component { id, kind: kind.name.clone(), properties: Vec::with_capacity(count) };
+        let properties = Vec::with_capacity(items.len());
+        let mut component = Component { id, kind: kind.name.clone(), properties };
         let subject =
             || bound.values[kind.properties.iter().position(|property| property.name == "value")?];
-        let mut stands = self.add_properties(&mut component, kind, &bound, grows, call);
+        let Added { mut stands, plain } =
+            self.add_properties(&mut component, (catalog, kind), &bound, grows, call);
         stands &= extras.is_empty() || self.add_extras(&mut component, kind, &extras, subject()).is_ok();
         if let Some(id) = self.foreign_id(catalog) {
             component.set(key::CATALOG_ID, id.into());
         }
         stands = stands
-            && (self.resolver.check_declared((catalog, kind), &component).is_empty()
+            && (plain && extras.is_empty()
+                || self.resolver.check_declared((catalog, kind), &component).is_empty()
                 || self.mend(&mut component, kind, &bound, call));
 
         if !stands {
@@ -196,23 +212,23 @@ impl<'a> Lowering<'a> {
         let id = component.id.clone();
         self.outcome
             .components
-            .push((if call.at == Expr::NOWHERE { self.span.start } else { call.at }, component));
+            .push((if call.at == Expr::NOWHERE { self.span.start } else { call.at }, Arc::new(component)));
         if self.outcome.components.len() > made + 1 {
             self.outcome.components[made..].rotate_right(1);
         }
         Ok(id)
     }
 
-    /// Says whether the component can stand. `grows` is the property whose text may be unfinished.
+    /// `grows` is the property whose text may be unfinished.
     fn add_properties(
         &mut self,
         component: &mut Component,
-        kind: &ComponentType,
+        (catalog, kind): (&Catalog, &ComponentType),
         bound: &Bound,
         grows: Option<&Property>,
         call: &Expr,
-    ) -> bool {
-        let mut stands = true;
+    ) -> Added {
+        let (mut stands, mut plain) = (true, kind.has_independent_properties());
         for (index, (property, value)) in kind.properties.iter().zip(&bound.values).enumerate() {
             let value = value.filter(|value| !is_absent(value, property));
             if value.is_none() && !property.required {
@@ -236,11 +252,14 @@ impl<'a> Lowering<'a> {
             stands &= !self.outcome.waiting || property.shape.holds_children();
             self.outcome.waiting |= was_waiting;
             match lowered {
-                Ok(value) => component.properties.push((property.name.clone(), value)),
+                Ok(value) => {
+                    plain = plain && catalog.plainly_takes(kind, index, &value);
+                    component.properties.push((property.name.clone(), value));
+                }
                 Err(_) => stands &= !property.required,
             }
         }
-        stands
+        Added { stands, plain }
     }
 
     /// Takes out what the catalog's schema refuses, which knows more than the shapes do.
@@ -255,85 +274,8 @@ impl<'a> Lowering<'a> {
         valid
     }
 
-    #[inline]
-    fn extra(&mut self, kind: &ComponentType, item: &Item) -> Option<Extra> {
-        let Some(key) = &item.key else {
-            let is_check = |this: &mut Self, expr| matches!(this.resolve(expr).kind, Kind::Check(..));
-            let checks = match &self.resolve(&item.value).kind {
-                Kind::List(listed) => listed.first().is_some_and(|first| is_check(self, first)),
-                Kind::Map(_) => return catalog_argument(item).map(|_| Extra::CatalogId),
-                kind => matches!(kind, Kind::Check(..)),
-            };
-            return checks.then_some(Extra::Checks);
-        };
-        match key.strip_prefix('@').unwrap_or(key) {
-            _ if kind.property(key).is_some() => None,
-            "id" => Some(Extra::Id),
-            "catalogId" => Some(Extra::CatalogId),
-            "checks" => Some(Extra::Checks),
-            "accessibility" => Some(Extra::Accessibility),
-            "metadata" => Some(Extra::Metadata),
-            _ => matches!(item.value.kind, Kind::Check(..)).then_some(Extra::Checks),
-        }
-    }
-
-    /// Fails when a check is lost that guards an action, or is only waiting for a name.
-    fn add_extras(
-        &mut self,
-        component: &mut Component,
-        kind: &ComponentType,
-        extras: &[(&Item, Extra)],
-        subject: Option<&Expr>,
-    ) -> Lowered<()> {
-        let (mut checks, mut lost) = (Vec::new(), false);
-        for (item, extra) in extras {
-            let value = self.resolve(&item.value);
-            let (key, shape) = match extra {
-                Extra::Id | Extra::CatalogId => continue,
-                Extra::Accessibility => (key::ACCESSIBILITY, accessibility_shape()),
-                Extra::Metadata => (key::METADATA, &Shape::Any),
-                Extra::Checks if !kind.checkable => {
-                    let message = format!("{} takes no checks", kind.name);
-                    self.note(
-                        value.at,
-                        Diagnostic::fault(
-                            Code::UnknownProperty,
-                            message,
-                            "Put checks on an input or a button.",
-                        ),
-                    );
-                    lost = true;
-                    continue;
-                }
-                Extra::Checks => {
-                    for check in if let Kind::List(listed) = &value.kind {
-                        listed
-                    } else {
-                        std::slice::from_ref(value)
-                    } {
-                        let lowered = self.descend(check, |this| this.check(check, subject));
-                        lost |= lowered.is_err();
-                        checks.extend(lowered);
-                    }
-                    continue;
-                }
-            };
-            if let Ok(value) = self.value(value, shape, Place::Elsewhere) {
-                component.set(key, value);
-            }
-        }
-        if !checks.is_empty() {
-            component.set(key::CHECKS, checks.into());
-        }
-        let acts = || {
-            kind.properties
-                .iter()
-                .any(|property| property.shape.holds_action() && component.get(&property.name).is_some())
-        };
-        if lost && (self.outcome.waiting || acts()) { self.skip() } else { Ok(()) }
-    }
-
     /// A required property that was left out, where the id says all that it would.
+    #[cold]
     fn supplied(
         &mut self,
         id: &str,

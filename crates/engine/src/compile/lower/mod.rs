@@ -8,15 +8,18 @@ mod call;
 mod children;
 mod command;
 mod component;
+mod extras;
 mod value;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 pub(crate) use self::call::interpolated;
-pub(super) use self::component::names_component;
 pub(crate) use self::component::role_component;
+pub(super) use self::component::{declared, names_component};
+use super::budget::Expansion;
 use super::scope::Scope;
 use crate::catalog::Resolver;
 use crate::diagnostic::{Code, Diagnostic, Severity, excerpt, near_miss};
@@ -37,7 +40,7 @@ pub(super) enum Mode {
 #[derive(Debug, Default)]
 pub(super) struct Outcome {
     /// With their offsets. The statement's own comes first, and each parent before its children.
-    pub components: SmallVec<[(usize, Component); 1]>,
+    pub components: SmallVec<[(usize, Arc<Component>); 2]>,
     pub notes: Vec<Note>,
     /// The names that were looked up as values.
     pub used: Vec<Name>,
@@ -52,6 +55,13 @@ pub(super) struct Outcome {
     pub doubtful: bool,
 }
 
+impl Outcome {
+    /// Whether the statement must be compiled again when its block ends.
+    pub fn is_due(&self) -> bool {
+        self.waiting || self.undecided
+    }
+}
+
 /// The part is left out. Why has been noted, unless it is only waiting or unfinished.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Failed;
@@ -61,12 +71,12 @@ type Lowered<T> = Result<T, Failed>;
 /// Where a value goes, which names a component written there.
 #[derive(Debug, Clone, Copy)]
 enum Place<'a> {
-    Property { parent: &'a str, name: &'a str, index: Option<usize> },
+    Property { parent: &'a Name, name: &'a Name, index: Option<u32> },
     Elsewhere,
 }
 
 pub(super) struct Lowering<'a> {
-    pub outcome: Outcome,
+    outcome: &'a mut Outcome,
     scope: &'a Scope,
     resolver: Resolver<'a>,
     mode: Mode,
@@ -79,7 +89,7 @@ pub(super) struct Lowering<'a> {
     failures: usize,
     depth: usize,
     value_depth: usize,
-    expansion: &'a mut usize,
+    expansion: &'a mut Expansion,
     aborted: bool,
 }
 
@@ -89,10 +99,11 @@ impl<'a> Lowering<'a> {
         resolver: Resolver<'a>,
         statement: &Statement,
         mode: Mode,
-        expansion: &'a mut usize,
+        expansion: &'a mut Expansion,
+        outcome: &'a mut Outcome,
     ) -> Self {
         Self {
-            outcome: Outcome::default(),
+            outcome,
             scope,
             resolver,
             mode,
@@ -213,9 +224,8 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     fn charge(&mut self, bytes: usize) {
-        match self.expansion.checked_sub(bytes) {
-            Some(left) => *self.expansion = left,
-            None => self.abort(self.span.start, over_expansion("Use a template over the data model.")),
+        if !self.expansion.spend(bytes) {
+            self.abort(self.span.start, over_expansion("Use a template over the data model."));
         }
     }
 
@@ -255,7 +265,7 @@ impl Place<'_> {
     fn item(self, index: usize) -> Self {
         match self {
             Self::Property { parent, name, index: None } => {
-                Self::Property { parent, name, index: Some(index) }
+                Self::Property { parent, name, index: Some(index as u32) }
             }
             _ => Self::Elsewhere,
         }

@@ -35,28 +35,40 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn value(&mut self, written: &Expr, shape: &Shape, place: Place) -> Lowered<Value> {
         let expr = self.resolve(written);
         let place = if std::ptr::eq(expr, written) { place } else { Place::Elsewhere };
         self.descend(expr, |this| match (shape, &expr.kind) {
-            (Shape::Child, _) => this.child(expr, place).map(|id| Value::String(id.into_string())),
+            (Shape::Child, _) => this.child(expr, place),
             (Shape::Children, _) => this.children(expr, place),
             (_, Kind::Text(_)) if expr.open => this.skip(),
-            (_, Kind::Name(name)) if !shape.alternatives().contains(&Shape::Child) => {
-                this.unresolved(name, expr, shape)
+            (_, Kind::Text(text)) if matches!(shape.literal(), Shape::Any | Shape::Text) => {
+                Ok(text.as_str().into())
             }
-            (Shape::Action, _) => this.action(expr),
-            (Shape::Dynamic(_) | Shape::Any, Kind::Path(path)) if !this.in_data => Ok(binding(path)),
-            (Shape::Dynamic(_) | Shape::Any, Kind::Call(name, items) | Kind::Check(name, items))
-                if !this.in_data =>
-            {
-                this.call(name, items, expr)
-            }
-            (_, Kind::Path(path)) => this.copied(path, expr, shape),
-            (_, Kind::Template(parts)) => this.interpolation(parts, expr, shape),
-            (_, Kind::Join(parts)) => this.join(parts, expr, matches!(shape, Shape::Dynamic(_))),
-            _ => this.literal(expr, shape, place),
+            _ => this.other_value(expr, shape, place),
         })
+    }
+
+    /// Anything but a child or plain text, which are most of a screen.
+    #[inline(never)]
+    fn other_value(&mut self, expr: &Expr, shape: &Shape, place: Place) -> Lowered<Value> {
+        match (shape, &expr.kind) {
+            (_, Kind::Name(name)) if !shape.alternatives().contains(&Shape::Child) => {
+                self.unresolved(name, expr, shape)
+            }
+            (Shape::Action, _) => self.action(expr),
+            (Shape::Dynamic(_) | Shape::Any, Kind::Path(path)) if !self.in_data => Ok(binding(path)),
+            (Shape::Dynamic(_) | Shape::Any, Kind::Call(name, items) | Kind::Check(name, items))
+                if !self.in_data =>
+            {
+                self.call(name, items, expr)
+            }
+            (_, Kind::Path(path)) => self.copied(path, expr, shape),
+            (_, Kind::Template(parts)) => self.interpolation(parts, expr, shape),
+            (_, Kind::Join(parts)) => self.join(parts, expr, matches!(shape, Shape::Dynamic(_))),
+            _ => self.literal(expr, shape, place),
+        }
     }
 
     /// A name where a value belongs, which no variable has.
@@ -131,7 +143,6 @@ impl Lowering<'_> {
             (Shape::Any, Kind::Null) => Ok(Value::Null),
             (Shape::Any | Shape::Boolean, Kind::Boolean(value)) => Ok((*value).into()),
             (Shape::Any | Shape::Number | Shape::Integer, Kind::Number(number)) => Ok(number.clone().into()),
-            (Shape::Any | Shape::Text, Kind::Text(text)) => Ok(text.as_str().into()),
             (Shape::Options(options), Kind::Text(word)) => self.option(word, options, expr.at),
             (Shape::Any, Kind::List(items)) => Ok(self.list(items, shape, place)),
             (Shape::List(item), Kind::List(items)) => Ok(self.list(items, item, place)),
@@ -206,7 +217,7 @@ impl Lowering<'_> {
             } else if let Ok(value) = self.value(value, shape, Place::Elsewhere) {
                 // In a value that may be computed, one `@` would make a key a directive.
                 let doubled = key.starts_with('@') && matches!(shape, Shape::Dynamic(_));
-                object.insert(if doubled { format!("@{key}") } else { key.to_string() }, value);
+                object.insert(if doubled { format!("@{key}") } else { key.as_str().into() }, value);
             }
         }
         Ok(object)

@@ -56,6 +56,13 @@ impl Frame {
         }
     }
 
+    /// A copy that can take one more item without growing.
+    pub fn with_room(&self) -> Self {
+        let mut items = Vec::with_capacity(self.items.len() + 1);
+        items.extend_from_slice(&self.items);
+        Self { items, bracket: self.bracket.clone(), key: self.key.clone(), ..*self }
+    }
+
     /// The item being read, if it has a value.
     pub fn item(&self) -> Option<&Item> {
         self.items.last().filter(|_| self.reading)

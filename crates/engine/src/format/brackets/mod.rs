@@ -5,7 +5,7 @@ mod frame;
 
 pub(super) use self::frame::Bracket;
 use self::frame::Frame;
-use super::lexer::Token;
+use super::lexer::{Lexer, Stop, Token};
 use super::{Expr, Input, Item, Kind};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::{Name, limits};
@@ -70,6 +70,19 @@ impl Brackets {
         }
         self.begin(input);
         self.frames.push(Frame::new(at, bracket));
+    }
+
+    /// Takes [plain](Lexer::plain) tokens until the value ends.
+    #[inline(always)]
+    pub fn feed_run(&mut self, lexer: &mut Lexer, input: &mut Input) -> Result<Fed, Stop> {
+        let text = input.text;
+        loop {
+            let (at, token) = lexer.plain(text)?;
+            match self.feed(at, token, input) {
+                Fed::More => {}
+                fed => return Ok(fed),
+            }
+        }
     }
 
     /// Takes a token of a value. Tags, fences and the end are for the reader, which then calls `close_all`.
@@ -280,7 +293,7 @@ impl Brackets {
     /// The value so far, ending in `text` if a string is being read.
     pub fn unfinished(&self, text: Option<Expr>) -> Expr {
         let mut inner = text;
-        for mut frame in self.frames.iter().rev().cloned() {
+        for mut frame in self.frames.iter().rev().map(Frame::with_room) {
             // A name or a number may yet turn out to be the start of something else.
             frame.take_if(|_, value| {
                 matches!(value.kind, Kind::Name(_) | Kind::Number(_) | Kind::Path(_)) && inner.is_none()

@@ -4,7 +4,7 @@ use super::sniff;
 use crate::Name;
 use crate::diagnostic::{Code, Diagnostic, excerpt};
 use crate::format::brackets::{Bracket, Brackets, Fed};
-use crate::format::lexer::{Lexer, Rules, Token};
+use crate::format::lexer::{Lexer, Rules, Stop, Token};
 use crate::format::prose::fence_inside;
 use crate::format::{Expr, Input, Integrity, Kind, Opening, Pace, Statement, Step, Target};
 
@@ -43,32 +43,39 @@ impl Reader {
 
     pub fn next(&mut self, input: &mut Input) -> Step {
         loop {
-            while self.held.is_none()
-                && let Some((at, token)) = self.lexer.plain(input.text)
-            {
-                match (token, self.target.is_some()) {
-                    (token, true) if self.brackets.is_enclosed() => {
-                        match self.brackets.feed(at, token, input) {
-                            Fed::More => {}
-                            fed => return self.ended(fed, input).map_or(Step::Wait, Step::Statement),
-                        }
-                    }
-                    (Token::Call(name), true) if self.brackets.depth() == 0 => {
-                        self.brackets.open(at, Bracket::Call(name.into()), input);
-                    }
-                    (Token::Newline, false) if self.head.is_none() => {}
-                    (Token::Word(name), false)
-                        if self.head.is_none() && self.lexer.skip(" =", input.text) =>
-                    {
-                        self.begin(at, Target::Name(name.into()));
-                    }
-                    (token, _) => self.held = Some((at, token.owned())),
+            if self.held.is_none() {
+                match self.read_plain(input) {
+                    Ok(fed) => return self.ended(fed, input).map_or(Step::Wait, Step::Statement),
+                    Err(Stop::Short) if !input.ended => return Step::Wait,
+                    Err(_) => {}
                 }
             }
             if let Some(step) = self.decide(input) {
                 return step;
             }
         }
+    }
+
+    /// Reads the run of a usual statement, `name = Call(…)`, to its end.
+    #[inline(always)]
+    fn read_plain(&mut self, input: &mut Input) -> Result<Fed, Stop> {
+        while self.target.is_none() || !self.brackets.is_enclosed() {
+            let (at, token) = self.lexer.plain(input.text)?;
+            match (token, &self.target, &self.head) {
+                (Token::Newline, None, None) => {}
+                (Token::Word(name), None, None) if self.lexer.skip(" =", input.text) => {
+                    self.begin(at, Target::Name(name.into()));
+                }
+                (Token::Call(name), Some(_), _) if self.brackets.depth() == 0 => {
+                    self.brackets.open(at, Bracket::Call(name.into()), input);
+                }
+                (token, ..) => {
+                    self.held = Some((at, token.owned()));
+                    return Err(Stop::Unusual);
+                }
+            }
+        }
+        self.brackets.feed_run(&mut self.lexer, input)
     }
 
     /// Takes one token that is not in the run of a usual statement.
@@ -93,7 +100,7 @@ impl Reader {
         }
     }
 
-    pub fn draft(&mut self, _: &Input, pace: &mut Pace) -> Option<Statement> {
+    pub fn draft(&mut self, pace: &mut Pace) -> Option<Statement> {
         let (at, target) = self.target.as_ref().filter(|(_, target)| *target != Target::Nothing)?;
         let (closed, text) = (self.brackets.closed, self.lexer.open_length());
         let shown = if text < self.drafted.1 { 0 } else { self.drafted.1 };

@@ -41,15 +41,17 @@ impl Span {
     ) -> Statement {
         let written = component.kind.clone();
         let mut resolver = catalogs.resolver(catalog);
-        if resolver.component(&component).is_err() {
+        let mut unknown = resolver.component(&component).is_err();
+        if unknown {
             resolver = nearest(&mut component, resolver);
+            unknown = resolver.component(&component).is_err();
         }
         let mut value = lift::component(&component, resolver);
         if let Kind::Call(kind, items) = &mut value.kind {
             *kind = written;
             // The children of an unknown component are no mistake of their own.
             for (key, shape) in [("children", Shape::Children), ("child", Shape::Child)] {
-                if let (Some(given), Err(_)) = (component.get(key), resolver.component(&component))
+                if let Some(given) = component.get(key).filter(|_| unknown)
                     && let Some(item) = items.iter_mut().find(|item| item.key.as_deref() == Some(key))
                 {
                     item.value = lift::value(given, &shape, resolver);

@@ -57,7 +57,7 @@ impl<'i> Builder<'_, 'i> {
                 return self.repetition(at, terms, named, in_template);
             }
             Some(TermKind::Word(word)) => word,
-            _ => catalogs.roles().text.map_or("Text".into(), |text| text.component.name.clone()),
+            _ => catalogs.text_role().map_or("Text".into(), |text| text.component.name.clone()),
         };
         let names = catalogs.iter().flat_map(|catalog| catalog.components()).map(|kind| kind.name.as_str());
         let declared = self.declared(&name, named).or_else(|| self.declared(near_miss(&name, names)?, named));

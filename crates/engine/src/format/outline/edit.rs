@@ -72,7 +72,7 @@ pub(super) fn restate(component: &Component, at: usize, input: &Input) -> Expr {
 /// What something added to the screen comes after: the last in its main stack, or else the root.
 pub(super) fn last_part(input: &Input) -> Name {
     let last = || {
-        let stack = input.catalogs.roles().stack?;
+        let stack = input.catalogs.stack_role()?;
         let root = input.screen.component(ROOT)?;
         let mut inner = Vec::new();
         resolver(input).component(root).ok()?.1.each_child(root, |child| inner.push(child.id));

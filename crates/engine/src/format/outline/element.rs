@@ -113,7 +113,7 @@ pub(super) fn holding(holds: Holds, mut children: Vec<Expr>, at: usize, catalogs
 
 pub(super) fn stack(children: Vec<Expr>, at: usize, catalogs: &Catalogs) -> Expr {
     let children = holding(Holds::Many, children, at, catalogs);
-    match catalogs.roles().stack {
+    match catalogs.stack_role() {
         Some(role) => {
             Kind::Call(role.component.name.clone(), vec![Item::named(&role.property.name, children)]).at(at)
         }

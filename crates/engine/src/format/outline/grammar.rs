@@ -38,7 +38,7 @@ pub(in crate::format) fn grammar(catalogs: &Catalogs, turn: Turn) -> Rules {
     let data = values.rules.name("assignment", data);
     let id = seq!["#", &values.word, " "];
     let lines = match turn {
-        Turn::First if catalogs.roles().text.is_some() => {
+        Turn::First if catalogs.text_role().is_some() => {
             let title = seq![&values.string, "\n"];
             let opening = any([seq![container, "\n ", &title, indented.many()], title]);
             seq![opening, seq![id.optional(), line].many(), data.many()]
@@ -84,7 +84,7 @@ impl Heads {
             .map(|property| (property.required, positional(values, catalog, kind, slots, &property.name)))
             .collect();
         let (name, words) = (kind.name.as_str(), words(values, catalog, kind, slots));
-        let text = catalogs.roles().text.filter(|text| std::ptr::eq(text.component, kind));
+        let text = catalogs.text_role().filter(|text| std::ptr::eq(text.component, kind));
         let start = if text.is_some() && !terms.is_empty() { terms.remove(0).1 } else { name.into() };
         let own_values = terms.len();
         let start = seq![
@@ -106,7 +106,7 @@ impl Heads {
         };
         let has_label = slots.action().is_some()
             && matches!(holders[..], [(_, Holds::One)])
-            && catalogs.roles().text.is_some();
+            && catalogs.text_role().is_some();
         let label = if has_label { seq![" ", any([&values.string, &values.path])] } else { Rule::EMPTY };
         let head = values.rules.name(&format!("c-{name}"), seq![start, label, words, action, checks]);
         match &holders[..] {

@@ -294,7 +294,7 @@ fn before_closing(line: &str) -> &str {
 /// Whether a line is a path and one word that is no option of text, with a deeper line after it.
 fn has_row_under(span: &Range<usize>, indent: usize, input: &Input) -> Sniff {
     let is_option = |word: &str| {
-        let properties = input.catalogs.roles().text.map_or(&[][..], |text| &text.component.properties);
+        let properties = input.catalogs.text_role().map_or(&[][..], |text| &text.component.properties);
         properties.iter().any(|property| property.shape.options().any(|option| option == word))
     };
     let mut words = input.text[span.clone()].split_whitespace().skip(1);
@@ -319,5 +319,5 @@ fn unfinished_text(mut text: Option<Expr>, catalogs: &Catalogs) -> Expr {
     let call = |(role, text): (crate::catalog::Role, _)| {
         Kind::Call(role.component.name.clone(), vec![Item::named(&role.property.name, text)])
     };
-    Expr { at, open: true, kind: catalogs.roles().text.zip(text).map_or(Kind::Broken, call) }
+    Expr { at, open: true, kind: catalogs.text_role().zip(text).map_or(Kind::Broken, call) }
 }

@@ -43,13 +43,14 @@ impl<'a> Slots<'a> {
 
     /// Those that values fill, in order: as declared, but an input's label is first.
     pub fn positional(self) -> impl Iterator<Item = &'a Property> + Clone {
-        let own = self.properties[..self.properties.len() - self.common].iter().filter(|property| {
-            let by_word = is_flag(property)
-                || matches!(property.shape.literal(), Shape::Options(_)) && !property.required;
-            !by_word && !property.shape.holds_children() && property.shape != Shape::Action
-        });
-        let is_label = move |property: &&Property| self.checkable && property.name == "label";
-        own.clone().filter(is_label).chain(own.filter(move |property| !is_label(property)))
+        let own = &self.properties[..self.properties.len() - self.common];
+        let label = own.iter().position(|property| self.checkable && property.name == "label");
+        let order = label.into_iter().chain((0..own.len()).filter(move |index| Some(*index) != label));
+        order.map(|index| &own[index]).filter(|property| match property.shape.literal() {
+            Shape::Text | Shape::Number | Shape::Integer => true,
+            Shape::Boolean | Shape::Options(_) => property.required,
+            _ => !property.shape.holds_children() && property.shape != Shape::Action,
+        })
     }
 
     /// The property that a bare word sets. Where two list it, the later one has it.
@@ -63,7 +64,7 @@ impl<'a> Slots<'a> {
     }
 
     pub fn action(self) -> Option<&'a Property> {
-        self.properties.iter().find(|property| property.shape == Shape::Action)
+        self.properties.iter().find(|property| matches!(property.shape, Shape::Action))
     }
 
     /// Those that the lines under it fill, in order, leaving out any that is `given` already.
@@ -119,7 +120,7 @@ impl<'a> Slots<'a> {
 }
 
 pub(super) fn is_flag(property: &Property) -> bool {
-    !property.required && *property.shape.literal() == Shape::Boolean
+    !property.required && matches!(property.shape.literal(), Shape::Boolean)
 }
 
 pub(super) fn entry_fields(property: &Property) -> Option<&[Property]> {

@@ -224,7 +224,7 @@ impl Tree {
         if let [Expr { kind: Kind::Call(_, items), .. }] = &open.element.children[..]
             && let [Item { value: path @ Expr { kind: Kind::Path(list), at, .. }, key: Some(key) }] =
                 &items[..]
-            && input.catalogs.roles().text.is_some_and(|text| text.property.name == key)
+            && input.catalogs.text_role().is_some_and(|text| text.property.name == key)
             && open.indent.is_some_and(|own| own < indent)
             && is_list(list)
         {

@@ -148,7 +148,7 @@ impl Tree {
     }
 
     fn stack_root(&mut self, at: usize, input: &mut Input) {
-        let role = input.catalogs.roles().stack;
+        let role = input.catalogs.stack_role();
         let name = role.map_or("Column".into(), |role| role.component.name.clone());
         let mut element = Element::new(at, Head::Component(name), false);
         element.holders.push((
