@@ -84,6 +84,15 @@ type Settle = (outcome: unknown) => void;
 
 const asText = (value: string | object) => (typeof value === "string" ? value : JSON.stringify(value));
 
+const encoder = new TextEncoder();
+const scratch = new Uint8Array(1 << 16);
+
+/** Valid until the next call, since making a buffer takes longer than filling one. */
+const utf8 = (text: string) =>
+  text.length * 3 > scratch.length
+    ? encoder.encode(text)
+    : scratch.subarray(0, encoder.encodeInto(text, scratch).written);
+
 function orThrow<T>(work: () => T): T {
   try {
     return work();
@@ -148,7 +157,7 @@ export class Compiler {
       start: (to) => {
         this.#onAnswer = () => {
           try {
-            send(this.#events(this.#core.output()), to);
+            send(this.#output(), to);
           } catch {
             // Nobody reads the stream any more.
             this.abort();
@@ -178,7 +187,7 @@ export class Compiler {
   /** Takes in the application's own messages, of any dialect, and gives them in this one with macros expanded. */
   async send(messages: string | object): Promise<CompilerEvent[]> {
     orThrow(() => this.#core.relay(asText(messages)));
-    return [...this.#events(this.#core.output()), ...(await this.#answers())];
+    return [...this.#output(), ...(await this.#answers())];
   }
 
   /** Learns of messages that reached the renderer another way, so that later replies can edit their surfaces. */
@@ -253,20 +262,25 @@ export class Compiler {
   }
 
   #read(chunk: Chunk, last: boolean): CompilerEvent[] {
-    if (typeof chunk !== "string") return this.#events(this.#core.readBytes(chunk, last));
-    const text = this.#held + chunk;
-    const cut = !last && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
-    this.#held = cut ? text.slice(-1) : "";
-    return this.#events(this.#core.readText(cut ? text.slice(0, -1) : text, last));
+    const hasOutput = typeof chunk === "string" ? this.#readText(chunk, last) : this.#core.readBytes(chunk, last);
+    return hasOutput ? this.#output() : [];
   }
 
-  #events(json: string | undefined): CompilerEvent[] {
-    if (json === undefined) return [];
-    const output: Output[] = JSON.parse(json);
+  #readText(chunk: string, last: boolean): boolean {
+    const joined = this.#held + chunk;
+    const cut = !last && (joined.charCodeAt(joined.length - 1) & 0xfc00) === 0xd800;
+    const text = cut ? joined.slice(0, -1) : joined;
+    this.#held = cut ? joined.slice(-1) : "";
+    // wasm-bindgen copies a string a character at a time, which is the quicker way only for a short one.
+    return text.length < 256 ? this.#core.readText(text, last) : this.#core.readBytes(utf8(text), last);
+  }
+
+  #output(): CompilerEvent[] {
+    const output: Output[] = JSON.parse(this.#core.output());
     if (!this.#hasMacros) return output as CompilerEvent[];
     const calls = output.filter((item) => "call" in item);
     for (const { call } of calls) this.#start(call);
-    if (calls.length > 0) return this.#events(this.#core.output());
+    if (calls.length > 0) return this.#output();
     for (const item of output) if ("error" in item) (this.#options.onMacroError ?? console.error)(item.error);
     return output.filter((item): item is CompilerEvent => !("error" in item));
   }
@@ -305,7 +319,7 @@ export class Compiler {
     const events: CompilerEvent[] = [];
     while (this.#running.size > 0) {
       await Promise.race(this.#running.values());
-      events.push(...this.#events(this.#core.output()));
+      events.push(...this.#output());
     }
     return events;
   }

@@ -48,20 +48,20 @@ impl Core {
         Self(self.0.setup().conversation())
     }
 
+    /// Says whether there is output. Most small chunks give none, and a flag is cheaper to return than a string.
     #[wasm_bindgen(js_name = readText)]
-    pub fn read_text(&mut self, chunk: &str, last: bool) -> Option<String> {
+    pub fn read_text(&mut self, chunk: &str, last: bool) -> bool {
         self.read_bytes(chunk.as_bytes(), last)
     }
 
     #[wasm_bindgen(js_name = readBytes)]
-    pub fn read_bytes(&mut self, chunk: &[u8], last: bool) -> Option<String> {
+    pub fn read_bytes(&mut self, chunk: &[u8], last: bool) -> bool {
         self.0.read(chunk, last);
-        self.output()
+        self.0.has_output()
     }
 
-    /// Most small chunks give nothing, which then costs JavaScript no string.
-    pub fn output(&mut self) -> Option<String> {
-        Some(self.0.output()).filter(|output| !output.is_empty()).map(|output| json(&output))
+    pub fn output(&mut self) -> String {
+        json(&self.0.output())
     }
 
     pub fn answer(&mut self, call_id: u32, answer: &str) {

@@ -115,6 +115,11 @@ impl Conversation {
         self.events.extend(self.compiler.abandon());
     }
 
+    /// Whether [`Conversation::output`] may give anything.
+    pub fn has_output(&self) -> bool {
+        !self.events.is_empty() || self.compiler.has_news()
+    }
+
     /// The functions to start if there are new ones, after which this must be called again. Otherwise, all
     /// that has been produced since the last time.
     pub fn output(&mut self) -> Vec<Output> {

@@ -129,6 +129,11 @@ impl MacroCompiler {
         std::mem::take(&mut self.ledger.errors)
     }
 
+    /// Whether there may be calls or errors to take.
+    pub(crate) fn has_news(&self) -> bool {
+        !self.ledger.calls.is_empty() || !self.ledger.errors.is_empty()
+    }
+
     fn expand(&mut self, events: Vec<Event>, last: bool) -> Vec<Event> {
         if self.macros.is_empty() {
             return events;
