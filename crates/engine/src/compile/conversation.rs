@@ -114,10 +114,7 @@ impl Conversation {
     fn withdraw_drafts(&mut self, name: &Name, notes: &mut Vec<Note>) {
         let drafted = self.drafted.swap_remove(name).unwrap_or_default();
         let scope = self.session(notes).scope;
-        for slot in drafted {
-            scope.drafts.remove(&slot);
-            scope.queue(slot);
-        }
+        drafted.into_iter().for_each(|slot| scope.withdraw_draft(slot));
     }
 
     pub fn draft(&mut self, statement: &Statement) {

@@ -72,15 +72,18 @@ impl<'a> Session<'a> {
             }
             _ => return,
         };
+        let mut own = self.scope.slots.get_index_of(&id);
         // Half of a container must not replace a whole one.
         if statement.integrity == Integrity::Unfinished
-            && self.scope.slots.get(&id).is_some_and(|slot| !slot.children.is_empty())
+            && own.is_some_and(|slot| !self.scope.slots[slot].children.is_empty())
         {
             return;
         }
         lowering.definition(id, &statement.value, kind);
         for (_, component) in outcome.components {
-            filled.push(self.scope.place_draft(component, kind.take(), self.resolver));
+            let slot = own.take().unwrap_or_else(|| self.scope.slot(&component.id));
+            self.scope.place_draft(slot, component, kind.take(), self.resolver);
+            filled.push(slot);
         }
     }
 

@@ -62,13 +62,11 @@ impl Compiler {
     /// The standing of a component that this compiler has sent.
     pub(crate) fn standing(&self, surface_id: &str, component: &Arc<Component>) -> Standing {
         let scope = self.conversation.scopes.get(surface_id);
-        let Some((scope, (index, _, slot))) =
-            scope.zip(scope.and_then(|it| it.slots.get_full(&component.id)))
-        else {
+        let Some(slot) = scope.and_then(|scope| scope.slots.get(&component.id)) else {
             return Standing::Gone;
         };
         match slot.shown() {
-            _ if scope.drafts.contains_key(&index) => Standing::Draft,
+            _ if slot.draft.is_some() => Standing::Draft,
             Some(shown) if shown == component && slot.doubtful => Standing::Doubtful,
             Some(shown) if shown == component => Standing::Whole,
             _ => Standing::Gone,

@@ -95,10 +95,15 @@ impl Scope {
             }
             return;
         }
-        for (path, value) in std::mem::take(&mut self.outbox.data) {
-            let update =
-                UpdateDataModel { surface_id: self.header.surface_id.clone(), path: Some(path), value };
-            events.push(Event::Message(Message::UpdateDataModel(update)));
+        if !self.outbox.data.is_empty() {
+            events.extend(self.outbox.data.drain(..).map(|(path, value)| {
+                let surface_id = self.header.surface_id.clone();
+                Event::Message(Message::UpdateDataModel(UpdateDataModel {
+                    surface_id,
+                    path: Some(path),
+                    value,
+                }))
+            }));
         }
         let components = self.take_components();
         if !components.is_empty() {
@@ -160,7 +165,8 @@ impl Scope {
     }
 
     fn current(&self, slot: SlotId) -> Option<&Arc<Component>> {
-        self.drafts.get(&slot).map(|draft| &draft.component).or(self.slots[slot].shown())
+        let place = &self.slots[slot];
+        place.draft.as_ref().map(|draft| &draft.component).or(place.shown())
     }
 
     /// The queued components that differ from what the renderer has, which from now on it has.

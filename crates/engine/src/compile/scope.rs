@@ -39,6 +39,8 @@ pub(super) struct Slot {
     pub pruned: Option<Arc<Component>>,
     /// What it was before the current block, to go back to if the new one cannot stand.
     pub before: Option<Arc<Component>>,
+    /// Shown in its place until a statement ends.
+    pub draft: Option<Box<Draft>>,
     /// What the renderer has.
     pub sent: Option<Arc<Component>>,
     pub children: Slots,
@@ -128,7 +130,8 @@ pub(super) struct Scope {
     /// Names whose component has another id.
     pub aliases: HashMap<Name, Name>,
     pub inline_count: usize,
-    pub drafts: HashMap<SlotId, Draft>,
+    /// The slots that have had a draft in the current block.
+    pub drafted: Vec<SlotId>,
     pub outbox: Outbox,
     /// The slots that the current block has defined or named.
     pub touched: Vec<SlotId>,
@@ -161,7 +164,7 @@ impl Scope {
             variables: HashMap::default(),
             aliases: HashMap::default(),
             inline_count: 0,
-            drafts: HashMap::default(),
+            drafted: Vec::new(),
             outbox: Outbox::with_capacity(USUAL_SLOTS),
             touched: Vec::with_capacity(USUAL_SLOTS),
             kept: Shelf::default(),
@@ -245,16 +248,24 @@ impl Scope {
     /// Shows a component until its statement ends.
     pub fn place_draft<'a>(
         &mut self,
+        slot: SlotId,
         mut component: Arc<Component>,
         kind: Option<&'a ComponentType>,
         resolver: Resolver<'a>,
-    ) -> SlotId {
-        let (slot, mut children) = (self.slot(&component.id), Slots::new());
+    ) {
+        let mut children = Slots::new();
         if self.link(slot, &mut component, &mut children, (kind, resolver), true).0 {
-            self.drafts.insert(slot, Draft { component, children });
+            if self.slots[slot].draft.replace(Draft { component, children }.into()).is_none() {
+                self.drafted.push(slot);
+            }
             self.queue(slot);
         }
-        slot
+    }
+
+    pub fn withdraw_draft(&mut self, slot: SlotId) {
+        if self.slots.get_index_mut(slot).and_then(|(_, place)| place.draft.take()).is_some() {
+            self.queue(slot);
+        }
     }
 
     /// Gives a component back to the parents that were shown without it.
@@ -337,7 +348,7 @@ impl Scope {
         let (mut looping, mut cleared) = (HashSet::default(), HashSet::default());
         let below = |at: SlotId| {
             let drafted =
-                self.drafts.get(&at).filter(|_| with_drafts).into_iter().flat_map(|draft| &draft.children);
+                self.slots[at].draft.iter().filter(|_| with_drafts).flat_map(|draft| &draft.children);
             self.slots[at].children.iter().chain(drafted).copied()
         };
         for &child in children {

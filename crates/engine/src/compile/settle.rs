@@ -26,8 +26,8 @@ pub(super) struct Settled {
 impl Session<'_> {
     /// `at` is where the block starts.
     pub fn settle(&mut self, at: usize, cut_off: bool) -> Settled {
-        for (slot, _) in std::mem::take(&mut self.scope.drafts) {
-            self.scope.queue(slot);
+        for slot in std::mem::take(&mut self.scope.drafted) {
+            self.scope.withdraw_draft(slot);
         }
         self.run_due();
         let mut settled = Settled::default();
