@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use weft_ui::embed::named_catalog;
 use weft_ui::{Catalog, Catalogs};
 
 use crate::input;
@@ -40,16 +41,8 @@ impl CatalogArgs {
     }
 }
 
-pub fn built_in(name: &str) -> Option<Arc<Catalog>> {
-    match name {
-        "basic" => Some(Catalog::basic()),
-        "extended" => Some(Catalog::extended()),
-        _ => None,
-    }
-}
-
 fn load(name: &str) -> anyhow::Result<Arc<Catalog>> {
-    if let Some(catalog) = built_in(name) {
+    if let Some(catalog) = named_catalog(name) {
         return Ok(catalog);
     }
     ensure!(Path::new(name).exists(), "there is no catalog {name}; name a file, `basic` or `extended`");

@@ -8,10 +8,10 @@ use anyhow::Context;
 use serde::Deserialize;
 use serde_json::Value;
 use weft_ui::Format;
+use weft_ui::embed::named_catalog;
 use weft_ui_agent::{Endpoint, Placement, Show};
 use weft_ui_server::Limits;
 
-use crate::catalogs::built_in;
 use crate::input::read;
 
 const NAME: &str = "weft.toml";
@@ -144,7 +144,7 @@ impl File {
 
     /// As `--catalog` takes them.
     pub fn catalogs(&self) -> Vec<String> {
-        let beside = |name: &String| match built_in(name) {
+        let beside = |name: &String| match named_catalog(name) {
             Some(_) => name.clone(),
             None => self.path(name).display().to_string(),
         };

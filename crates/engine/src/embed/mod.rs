@@ -17,19 +17,27 @@ use crate::diagnostic::{Code, Severity};
 use crate::dialect::{Reader, Reading};
 use crate::{Catalog, Catalogs, Diagnostic, Message, validate};
 
+/// The catalog that is built in under `name`: `basic` or `extended`.
+pub fn named_catalog(name: &str) -> Option<Arc<Catalog>> {
+    match name {
+        "basic" => Some(Catalog::basic()),
+        "extended" => Some(Catalog::extended()),
+        _ => None,
+    }
+}
+
 /// The catalog that `source` names, `basic` or `extended`, or whose JSON Schema it is.
 ///
 /// # Errors
 /// When it is neither.
 pub fn catalog(source: &str) -> Result<Arc<Catalog>, Diagnostic> {
-    match source {
-        "basic" => Ok(Catalog::basic()),
-        "extended" => Ok(Catalog::extended()),
-        document => Catalog::from_json(document).map(Arc::new).map_err(|error| {
-            let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
-            Diagnostic::fault(Code::UnknownCatalog, error.to_string(), hint)
-        }),
+    if let Some(catalog) = named_catalog(source) {
+        return Ok(catalog);
     }
+    Catalog::from_json(source).map(Arc::new).map_err(|error| {
+        let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
+        Diagnostic::fault(Code::UnknownCatalog, error.to_string(), hint)
+    })
 }
 
 /// The messages, in any dialect, of an example for a prompt.
