@@ -6,6 +6,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
 use weft_ui::Format;
+use weft_ui::dialect::Wire;
+use weft_ui::prompt::Notation;
 
 use crate::report::Report;
 
@@ -25,13 +27,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn with_choices(command: clap::Command) -> clap::Command {
     let offer = |arg: Arg| {
         let choices = match arg.get_id().as_str() {
-            "format" | "formats" => Format::ALL.iter().map(|format| format.name()).collect(),
-            "wire" => vec!["1.0", "v1.0", "0.9.1", "0.9", "0.8"],
-            "notation" => vec!["gbnf", "lark"],
-            "thinking" => vec!["on", "off"],
+            "format" | "formats" => names(Format::ALL),
+            "wire" => names(&Wire::ALL),
+            "notation" => names(&[Notation::Gbnf, Notation::Lark]),
+            "thinking" => names(&["on", "off"]),
             _ => return arg,
         };
         arg.value_parser(PossibleValuesParser::new(choices))
     };
     command.mut_args(offer).mut_subcommands(with_choices)
+}
+
+fn names(choices: &[impl ToString]) -> Vec<String> {
+    choices.iter().map(ToString::to_string).collect()
 }

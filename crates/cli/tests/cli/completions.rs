@@ -19,5 +19,6 @@ fn bash_completes_commands_options_and_values() {
     assert_eq!(offered("weft compile --str"), "--strict");
     assert_eq!(offered("weft prompt --format e"), "express elemental");
     assert_eq!(offered("weft convert --wire 0.9"), "0.9.1 0.9");
+    assert_eq!(offered("weft grammar --as l"), "lark");
     assert_eq!(offered("weft canvas snapshot --as p"), "png");
 }
