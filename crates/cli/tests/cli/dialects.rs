@@ -26,6 +26,15 @@ fn validate_names_the_line_and_fails_on_a_fault_or_on_nothing() {
 }
 
 #[test]
+fn validate_calls_a_catalog_a_catalog() {
+    let catalog = r#"{"catalogId": "urn:tides", "components": {"Tide": {
+        "type": "object", "properties": {"component": {"const": "Tide"}}, "required": ["component"]}}}"#;
+    assert_eq!(weft(&["validate"], catalog).out, "valid: a catalog of 1 component and 0 functions\n");
+    assert_eq!(weft(&["validate"], r#"{"catalogId": "urn:tides", "title": 7}"#).out, "invalid: 1 fault\n");
+    assert_eq!(weft(&["validate", "--schema-only"], CREATE).out, "valid: 1 message\n");
+}
+
+#[test]
 fn convert_reports_losses_and_broken_lines_and_goes_on() {
     let click = r#"{"userAction":{"name":"go","surfaceId":"s","sourceComponentId":"b","timestamp":"t","context":{}}}"#;
     let input = format!("{CREATE}\nnonsense\n{{\"version\":\n{FIELD}\n{click}\n");
