@@ -4,10 +4,11 @@
 // module imports it as "weft-ui", as an application would.
 
 import { execSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import ranks from "gpt-tokenizer/bpeRanks/o200k_base";
+import { minify } from "terser";
 import { buildCanvas } from "./build-canvas.mjs";
 import { leanMarkdown } from "./patch.mjs";
 
@@ -62,6 +63,13 @@ await Promise.all([
   bundle({ chat: "src/chat/index.ts" }, "dist/site"),
   bundle({ extended: "src/extended/index.ts" }, "dist/site", { splitting: true }),
 ]);
+// Every page waits for this file, and Terser makes it 1 KB smaller gzipped than esbuild alone does.
+const { code } = await minify(readFileSync("dist/site/weft.js", "utf8"), {
+  module: true,
+  ecma: 2022,
+  compress: { passes: 2 },
+});
+writeFileSync("dist/site/weft.js", code);
 for (const name of existsSync("generated") ? readdirSync("generated") : []) {
   if (name.endsWith(".wasm")) cpSync(`generated/${name}`, `dist/site/${name}`);
 }
