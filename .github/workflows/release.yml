@@ -40,7 +40,25 @@ jobs:
           name: packages
           path: target/packages
 
+  notices:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - run: rustup toolchain install stable --profile minimal
+      - run: |
+          mkdir notices
+          for kind in command site python; do scripts/notices "$kind" >"notices/$kind"; done
+      - uses: actions/upload-artifact@v4
+        with:
+          name: notices
+          path: notices
+
   build:
+    needs: notices
     strategy:
       matrix:
         include:
@@ -58,13 +76,19 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install stable --profile minimal
+      - uses: actions/download-artifact@v5
+        with:
+          name: notices
+          path: notices
       - name: Build the command
         run: |
           cargo install --locked --path crates/cli --root staged --no-track
           echo 'root = Text("High tide")' | staged/bin/weft render --strict | grep "High tide"
           cp LICENSE README.md staged/bin
+          cp notices/command staged/bin/LICENSE-THIRD-PARTY
           mkdir packages
           tar -czf "packages/weft-$TARGET.tar.gz" -C staged/bin .
+      - run: cp notices/python LICENSE-THIRD-PARTY
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
@@ -74,6 +98,7 @@ jobs:
       - name: Try the wheel
         run: |
           pip install --no-index packages/*.whl
+          pip show --files weft-ui | grep LICENSE-THIRD-PARTY
           python -I -c 'import weft_ui; assert "Button" in weft_ui.OutlineFormat().prompt'
       - uses: actions/upload-artifact@v4
         with:
@@ -89,7 +114,12 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal
-      - run: cargo publish --workspace --locked
+      - uses: actions/download-artifact@v5
+        with:
+          name: notices
+          path: notices
+      - run: cp notices/site crates/server/LICENSE-THIRD-PARTY
+      - run: cargo publish --workspace --locked --allow-dirty
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
 
@@ -103,6 +133,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: "{packages,built-*}"
           path: packages
           merge-multiple: true
       - run: mkdir dist && cp packages/weft_ui-* dist
@@ -156,6 +187,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
+          pattern: "{packages,built-*}"
           path: packages
           merge-multiple: true
       - name: Make the GitHub release
