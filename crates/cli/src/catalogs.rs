@@ -4,8 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use weft_ui::catalog::EXTENDED_ID;
+use weft_ui::diagnostic::Code;
 use weft_ui::embed::named_catalog;
-use weft_ui::{Catalog, Catalogs};
+use weft_ui::{Catalog, Catalogs, Diagnostic};
 
 use crate::input;
 
@@ -41,11 +43,33 @@ impl CatalogArgs {
     }
 }
 
+/// `catalogs` and then the built-in ones, which messages may name without anyone loading them.
+pub fn with_built_in(catalogs: &Catalogs) -> Catalogs {
+    Catalogs::new(catalogs.as_slice().iter().cloned().chain([Catalog::basic(), Catalog::extended()]))
+}
+
+/// The option that was probably forgotten. A diagnostic's own hint is for a model, which has no options.
+pub fn advice(diagnostic: &Diagnostic) -> Option<&'static str> {
+    let name = diagnostic.message.split('`').nth(1)?;
+    let extended = "the extended catalog has more components: --catalog extended";
+    match diagnostic.code {
+        Code::UnknownComponent if Catalog::basic().component(name).is_some() => Some(
+            "basic components need --catalog basic beside any other, and a place in any --only-components",
+        ),
+        Code::UnknownComponent if Catalog::extended().component(name).is_some() => Some(extended),
+        Code::UnknownCatalog if name == EXTENDED_ID => Some(extended),
+        _ => None,
+    }
+}
+
 fn load(name: &str) -> anyhow::Result<Arc<Catalog>> {
     if let Some(catalog) = named_catalog(name) {
         return Ok(catalog);
     }
-    ensure!(Path::new(name).exists(), "there is no catalog {name}; name a file, `basic` or `extended`");
+    ensure!(
+        Path::new(name).exists(),
+        "there is no catalog {name}; name a file, `basic` or `extended`, and repeat --catalog for several"
+    );
     let text = input::read(Path::new(name))?;
     Ok(Catalog::from_json(&text).with_context(|| format!("cannot load the catalog {name}"))?.into())
 }

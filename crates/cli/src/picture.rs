@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
@@ -27,9 +27,14 @@ pub struct PictureArgs {
 
 impl PictureArgs {
     pub fn framing(&self) -> anyhow::Result<Framing> {
-        let ending = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        let named = ending.filter(|ending| ["png", "jpeg", "jpg"].contains(ending));
-        let medium = self.medium.as_deref().or(named).unwrap_or("text");
+        let ending = self.output.as_ref().and_then(|path| Some(path.extension()?.to_str()?.to_lowercase()));
+        let medium = match (self.medium.as_deref(), ending.as_deref()) {
+            (Some(medium), _) | (_, Some(medium @ ("png" | "jpeg" | "jpg"))) => medium,
+            (_, Some(other @ ("svg" | "webp" | "gif" | "pdf" | "html"))) => {
+                bail!("a screen cannot be saved as {other}; name a .png, .jpg or .txt file")
+            }
+            _ => "text",
+        };
         let on_terminal = self.output.is_none() && std::io::stdout().is_terminal();
         ensure!(medium == "text" || !on_terminal, "name a file for the picture with -o");
         Ok(serde_json::from_value(json!({"as": medium, "width": self.width, "theme": self.theme}))?)

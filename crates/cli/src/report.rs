@@ -3,13 +3,17 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
-use weft_ui::Diagnostic;
+use weft_ui::dialect::Writer;
+use weft_ui::{Diagnostic, Message};
+
+use crate::catalogs;
 
 pub struct Report {
     source: String,
     out: BufWriter<StdoutLock<'static>>,
     results: usize,
     diagnostics: usize,
+    advised: bool,
 }
 
 impl Report {
@@ -20,6 +24,7 @@ impl Report {
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             results: 0,
             diagnostics: 0,
+            advised: false,
         }
     }
 
@@ -36,6 +41,13 @@ impl Report {
         self.text("\n")
     }
 
+    /// Writes `message` in the writer's dialect, and reports what that cannot say.
+    pub fn message(&mut self, writer: &mut Writer, message: &Message) -> io::Result<()> {
+        let written = writer.write(message);
+        written.messages.iter().try_for_each(|message| self.json(message))?;
+        written.diagnostics.iter().try_for_each(|fault| self.diagnostic(fault))
+    }
+
     pub fn text(&mut self, result: &str) -> io::Result<()> {
         self.results += 1;
         self.out.write_all(result.as_bytes())
@@ -43,8 +55,11 @@ impl Report {
 
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> io::Result<()> {
         self.diagnostics += 1;
-        // A diagnostic quotes its input, which must not steer the terminal.
-        let text = diagnostic.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+        let mut text = printable(&diagnostic.to_string());
+        if let Some(advice) = catalogs::advice(diagnostic).filter(|_| !self.advised) {
+            self.advised = true;
+            text += &format!("\n  note: {advice}");
+        }
         io::stderr().write_all(format!("{}: {text}\n", self.source).as_bytes())
     }
 
@@ -58,6 +73,11 @@ impl Report {
         self.flush()?;
         Ok(ExitCode::from(u8::from(self.results == 0 || strict && self.diagnostics > 0)))
     }
+}
+
+/// For text that quotes a model or a file, which must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }
 
 /// Reports a wrong call. A reader that has closed the pipe, as `head` does, is not one.

@@ -9,7 +9,7 @@ use weft_ui::protocol::{CreateSurface, ROOT};
 use weft_ui::{Component, Message};
 use weft_ui_agent::{Agent, Event, Input, Renderer, Status};
 
-use crate::report::Report;
+use crate::report::{Report, printable};
 use crate::settings::{AgentArgs, run_async};
 
 #[derive(clap::Args)]
@@ -104,9 +104,4 @@ impl Output {
         }
         Ok(())
     }
-}
-
-/// A model's words must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }

@@ -83,11 +83,7 @@ impl Output {
     fn events(&mut self, events: Vec<Event>) -> io::Result<()> {
         for event in &events {
             match event {
-                Event::Message(message) => {
-                    let written = self.writer.write(message);
-                    written.messages.iter().try_for_each(|message| self.report.json(message))?;
-                    written.diagnostics.iter().try_for_each(|fault| self.report.diagnostic(fault))?;
-                }
+                Event::Message(message) => self.report.message(&mut self.writer, message)?,
                 Event::Diagnostic(diagnostic) => self.report.diagnostic(diagnostic)?,
                 Event::Text(_) => continue,
             }

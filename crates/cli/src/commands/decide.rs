@@ -9,9 +9,9 @@ use weft_ui::Message;
 use weft_ui::dialect::Writer;
 use weft_ui_decide::{Decision, Error, Grammar, OTHER, Output, Score, Screens};
 
-use super::ask::{answer, printable};
+use super::ask::answer;
 use crate::input::Input;
-use crate::report::Report;
+use crate::report::{Report, printable};
 use crate::settings::{AgentArgs, File, run_async};
 use crate::wire::WireArgs;
 
@@ -152,9 +152,7 @@ struct Sink<'a> {
 
 impl Sink<'_> {
     fn send(&mut self, message: &Message) -> io::Result<()> {
-        let written = self.writer.write(message);
-        written.messages.iter().try_for_each(|message| self.report.json(message))?;
-        written.diagnostics.iter().try_for_each(|fault| self.report.diagnostic(fault))?;
+        self.report.message(&mut self.writer, message)?;
         self.report.flush()
     }
 }

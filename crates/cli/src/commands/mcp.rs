@@ -1,6 +1,6 @@
 //! `weft mcp`
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -79,11 +79,8 @@ impl Link {
         if let Some(url) = url {
             return Remote::new(url, token);
         }
-        let at = |mut address: SocketAddr| {
-            if address.ip().is_unspecified() {
-                address.set_ip(Ipv4Addr::LOCALHOST.into());
-            }
-            Remote::new(&format!("http://{address}/#token={}", token()?), token)
+        let at = |address| {
+            Remote::new(&format!("http://{}/#token={}", serve::reachable(address), token()?), token)
         };
         let usual = args.address(file);
         let listener = match serve::listen(usual) {

@@ -6,9 +6,10 @@ use serde_json::json;
 use weft_ui::diagnostic::Code;
 use weft_ui::dialect::Reading;
 use weft_ui::locale::Icu;
-use weft_ui::{Catalog, Catalogs, Diagnostic, Event, Format, MacroCompiler, Macros, Message, Surfaces};
+use weft_ui::{Catalogs, Diagnostic, Event, Format, MacroCompiler, Macros, Message, Surfaces};
 use weft_ui_server::{Camera, Framing, Picture};
 
+use crate::catalogs::with_built_in;
 use crate::input::Input;
 use crate::language::LanguageArgs;
 use crate::picture::PictureArgs;
@@ -36,16 +37,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (catalogs, mut report) = (macros.renderer_catalogs().clone(), Report::new(args.input.name()));
     let (messages, mut diagnostics, blank) = read(&args.input.text()?, macros, format);
     let locale: Icu = args.locale.parse().map_err(|fault| anyhow::anyhow!("--locale: {fault}"))?;
-    // Like the browser's renderer, it always has the built-in catalogs.
-    let built_in = [Catalog::basic(), Catalog::extended()];
-    let mut surfaces =
-        Surfaces::new(Catalogs::new(catalogs.as_slice().iter().cloned().chain(built_in)), locale);
+    let mut surfaces = Surfaces::new(with_built_in(&catalogs), locale);
     diagnostics.extend(surfaces.apply(&messages).diagnostics);
     diagnostics.extend(surfaces.settle().diagnostics);
     let screens: Vec<_> = surfaces.iter().map(|it| it.to_text()).filter(|text| !text.is_empty()).collect();
     let mut faults = 0;
     if screens.is_empty() {
-        let hint = "Give a reply or messages with a `root` component.";
+        let hint =
+            "Give a reply or messages with a `root` component. A reply without tags needs its --format.";
         diagnostics.push(Diagnostic::fault(Code::MissingRoot, "there is nothing to show", hint));
     } else {
         let framing = Framing { locale: Some(args.locale), ..args.picture.framing()? };

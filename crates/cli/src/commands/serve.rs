@@ -67,10 +67,7 @@ async fn serve(args: Args) -> anyhow::Result<ExitCode> {
         if given_token().is_none() { format!("#token={}", args.token(&file)?) } else { String::new() };
     let server = args.server(&file).await?;
 
-    let mut shown = listener.local_addr()?;
-    if address.ip().is_unspecified() {
-        shown.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
+    let shown = reachable(listener.local_addr()?);
     let stop = stop_signal()?;
     match server.conversations().agent().answerer() {
         Some(name) => eprintln!("Weft is running with {name}. Open:"),
@@ -79,6 +76,11 @@ async fn serve(args: Args) -> anyhow::Result<ExitCode> {
     println!("http://{shown}/{fragment}");
     server.serve(listener, stop).await?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Where this machine reaches a server that listens on `address`.
+pub fn reachable(address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address }
 }
 
 fn given_token() -> Option<String> {

@@ -61,6 +61,19 @@ fn convert_reports_losses_and_broken_lines_and_goes_on() {
 }
 
 #[test]
+fn only_a_catalog_that_is_not_built_in_must_be_named() {
+    let reply = "<ui>\nStat \"Berths\" $free\n$free=12\n</ui>";
+    let messages = weft(&["compile", "--catalog", "extended"], reply).out;
+    for command in [["decompile", "--format", "outline"], ["convert", "--wire", "0.8"]] {
+        let told = weft(&[&command[..], &["--catalog", "extended"]].concat(), &messages).out;
+        assert!(told.contains("Stat"), "{told}");
+        assert_eq!(weft(&command, &messages).out, told);
+        let unknown = weft(&command, &messages.replace("urn:weft-ui", "urn:harbour"));
+        assert!(unknown.err.contains("warning: there is no catalog `urn:harbour"), "{}", unknown.err);
+    }
+}
+
+#[test]
 fn convert_answers_a_line_before_its_input_ends() {
     let mut child = command(&["convert", "--wire", "v1.0"]).spawn().unwrap();
     writeln!(child.stdin.as_mut().unwrap(), "{CREATE}").unwrap();

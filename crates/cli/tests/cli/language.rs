@@ -54,3 +54,17 @@ fn every_chunking_of_a_long_input_ends_the_same() {
     assert_eq!(whole.lines().count(), 3000);
     assert_eq!(screen(compile(&["--chunk", "9999"])), whole);
 }
+
+#[test]
+fn a_forgotten_catalog_is_named_once() {
+    let notes = |options: &[&str], reply: &str| {
+        let err = weft(&[&["compile"], options].concat(), reply).err;
+        err.lines().filter(|line| line.starts_with("  note:")).map(String::from).collect::<Vec<_>>()
+    };
+    let figures = "<ui>Stat \"Berths\" 12\nBadge \"Open\"</ui>";
+    assert!(matches!(&notes(&[], figures)[..], [note] if note.contains("--catalog extended")));
+    let own = folder(&[("own.json", r#"{"catalogId": "own", "components": {"Tide": {"properties": {}}}}"#)]);
+    let alone = notes(&["--catalog", &at(&own, "own.json")], "<ui>Card Tide</ui>");
+    assert!(matches!(&alone[..], [note] if note.contains("--catalog basic")), "{alone:?}");
+    assert_eq!(notes(&[], "<ui>Hologram</ui>"), [""; 0]);
+}

@@ -1,4 +1,4 @@
-use crate::run::weft;
+use crate::run::{at, folder, weft};
 
 const REPLY: &str = r#"Here is your bill.
 <a2ui>
@@ -42,4 +42,12 @@ fn nothing_to_show_is_a_failure() {
             "{input}"
         );
     }
+}
+
+#[test]
+fn text_is_not_saved_under_a_pictures_name() {
+    let folder = folder(&[]);
+    let refused = weft(&["render", "-o", &at(&folder, "bill.SVG")], REPLY);
+    assert!(refused.code == 2 && refused.err.contains("cannot be saved as svg"), "{}", refused.err);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
