@@ -2,9 +2,13 @@
 
 import asyncio
 import json
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
+from uuid import UUID
 
 import pytest
 from weft_ui import (
@@ -190,3 +194,36 @@ def test_a_broken_stream_settles_the_screen_and_then_raises(is_async):
     with pytest.raises(ConnectionError):
         asyncio.run(main()) if is_async else events.extend(conversation.stream(chunks()))
     assert events[1]["message"]["updateComponents"]["components"][0]["children"] == ["a"]
+
+
+def test_a_macro_may_answer_with_what_a_database_gives():
+    @dataclass
+    class Booking:
+        number: UUID
+        night: date
+        euros: Decimal
+
+    @macro(template='root = Text(formatString("${/number} ${/night} ${/euros}"))')
+    def booking(berth: str) -> Booking:
+        return Booking(UUID(int=7), date(2027, 5, 1), Decimal("41.50"))
+
+    events = json.dumps(OutlineFormat(macros=[booking]).create_conversation().finish('<ui>Booking "B4"</ui>'))
+    assert f'"number": "{UUID(int=7)}", "night": "2027-05-01", "euros": 41.5' in events
+
+
+@pytest.mark.parametrize("reply", ['<ui>"Café"</ui>', '<ui>"Café"</ui>'.encode()])
+def test_a_whole_reply_streams_as_one_chunk(reply):
+    async def gather():
+        return [event async for event in OutlineFormat().create_conversation().astream(reply)]
+
+    whole = OutlineFormat().create_conversation().finish(reply)
+    assert list(OutlineFormat().create_conversation().stream(reply)) == asyncio.run(gather()) == whole
+
+
+def test_a_wrong_option_is_named_in_the_callers_terms():
+    with pytest.raises(A2uiCatalogError, match="there is no catalog `extnded`"):
+        OutlineFormat(["extnded"])
+    with pytest.raises(A2uiValidationError, match=r"0\.9 and 0\.8\n"):
+        OutlineFormat(version="2")
+    with pytest.raises(TypeError, match="a list of macros"):
+        OutlineFormat(macros=user_card)

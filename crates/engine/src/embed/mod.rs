@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::conversation::{Conversation, Output, Sent};
 pub use self::setup::{MacroSource, Options, Setup};
-use crate::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity, excerpt};
 use crate::dialect::{Reader, Reading};
 use crate::{Catalog, Catalogs, Diagnostic, Message, validate};
 
@@ -35,8 +35,11 @@ pub fn catalog(source: &str) -> Result<Arc<Catalog>, Diagnostic> {
         return Ok(catalog);
     }
     Catalog::from_json(source).map(Arc::new).map_err(|error| {
+        let is_name = !source.contains('{');
+        let problem =
+            if is_name { format!("there is no catalog `{}`", excerpt(source)) } else { error.to_string() };
         let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
-        Diagnostic::fault(Code::UnknownCatalog, error.to_string(), hint)
+        Diagnostic::fault(Code::UnknownCatalog, problem, hint)
     })
 }
 
@@ -66,9 +69,12 @@ fn refuse_faults(diagnostics: Vec<Diagnostic>) -> Result<(), Diagnostic> {
 
 fn parse<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Diagnostic> {
     serde_json::from_str(json).map_err(|error| {
+        // The caller gave values, and never saw the text that a line and column would point into.
+        let (cause, place) =
+            (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
         Diagnostic::fault(
             Code::InvalidValue,
-            format!("cannot read {what}: {error}"),
+            format!("cannot read {what}: {}", cause.trim_end_matches(&place)),
             "Check how it is given.",
         )
     })

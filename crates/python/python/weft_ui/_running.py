@@ -39,7 +39,7 @@ class Runner:
             output = self.core.output()
         return _events(output)
 
-    async def stream(self, chunks: AsyncIterable[Chunk] | str) -> AsyncGenerator[Event, None]:
+    async def stream(self, chunks: AsyncIterable[Chunk] | str | bytes) -> AsyncGenerator[Event, None]:
         # One task reads all the chunks, since a provider's stream may not move between tasks.
         steps: asyncio.Queue[Callable[[], list[Any]] | asyncio.Task[None]] = asyncio.Queue()
         tasks: set[asyncio.Task[None]] = set()
@@ -50,7 +50,7 @@ class Runner:
             return task
 
         async def read() -> None:
-            if isinstance(chunks, str):
+            if isinstance(chunks, str | bytes):
                 return steps.put_nowait(partial(self.core.read, chunks, False))
             async for chunk in chunks:
                 steps.put_nowait(partial(self.core.read, chunk or "", False))

@@ -31,10 +31,10 @@ class Conversation:
         """Ends the reply, with its last chunk or all of it. The next `push` starts the next turn."""
         return self._with_macros(self._core.read(chunk or "", True))
 
-    def stream(self, chunks: Iterable[Chunk]) -> Generator[Event, None, None]:
-        """The events of one reply, as its chunks come. If they fail, the screen is settled first."""
+    def stream(self, chunks: Iterable[Chunk] | bytes) -> Generator[Event, None, None]:
+        """The events of one reply, whole or as its chunks come. If they fail, the screen is settled first."""
         try:
-            for chunk in chunks:
+            for chunk in [chunks] if isinstance(chunks, str | bytes) else chunks:
                 yield from self.push(chunk)
             yield from self.finish()
         except Exception:
@@ -44,8 +44,8 @@ class Conversation:
         finally:
             self._core.close()
 
-    def astream(self, chunks: AsyncIterable[Chunk] | str) -> AsyncGenerator[Event, None]:
-        """As `stream`, or for a whole reply. Macros run meanwhile, the sync ones in threads."""
+    def astream(self, chunks: AsyncIterable[Chunk] | str | bytes) -> AsyncGenerator[Event, None]:
+        """As `stream`. Macros run meanwhile, the sync ones in threads."""
         from ._running import Runner
 
         return Runner(self._core, self._macros, self._macro_timeout).stream(chunks)

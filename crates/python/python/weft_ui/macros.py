@@ -62,7 +62,7 @@ def macro(name: Any = None, description: str | None = None, *, template: str | N
 
 
 def load(macros: Iterable[AnyMacro]) -> list[Macro]:
-    if isinstance(macros, str | os.PathLike):
+    if isinstance(macros, str | os.PathLike) or callable(macros):
         raise TypeError("give a list of macros, not one")
     return [declared for one in macros for declared in _load(one)]
 
