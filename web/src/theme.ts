@@ -21,7 +21,7 @@ const SOURCES: Record<string, string[]> = {
   "font-size": ["typography.body-md.fontSize", "typography.body.fontSize"],
 };
 
-/** Throws if the file has no YAML tokens, or if one that is used refers to nothing. */
+/** Throws if the file has no YAML tokens, or if one that is used is empty or refers to nothing. */
 export function themeFromDesign(markdown: string): Theme {
   const design = readTokens(markdown);
   const first = (paths: string[]) => paths.map((path) => resolve(design, path)).find((value) => value !== undefined);
@@ -62,6 +62,7 @@ function readTokens(markdown: string): object {
 function resolve(design: object, path: string, trail: string[] = []): string | undefined {
   if (trail.includes(path)) throw new Error(`DESIGN.md: ${[...trail, path].join(" -> ")} is a circle of references`);
   const value = path.split(".").reduce<unknown>((group, key) => (group as Record<string, unknown>)?.[key], design);
+  if (value === null) throw new Error(`DESIGN.md: ${path} is empty; in YAML a colour with # needs quotes`);
   if (typeof value !== "string" && typeof value !== "number") {
     if (trail.length > 0) throw new Error(`DESIGN.md: ${trail.at(-1)} refers to {${path}}, which has no value`);
     return undefined;

@@ -85,6 +85,7 @@ rounded: { md: 0 }
     "--weft-font-size": "1rem",
   });
   assert.deepEqual(themeFromDesign(`\ufeff\r\n${design.replaceAll("\n", "\r\n")}`), theme);
+  assert.throws(() => themeFromDesign("---\ncolors:\n  primary: #102030\n---"), /colors\.primary is empty.*quotes/);
   assert.throws(() => themeFromDesign("# Prose only"), /has no tokens/);
   assert.throws(() => themeFromDesign('---\ncolors: { primary: "{colors.gone}" }\n---'), /colors\.primary refers to/);
   assert.throws(() => themeFromDesign('---\ncolors: { primary: "{colors.primary}" }\n---'), /circle/);
