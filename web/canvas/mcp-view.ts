@@ -75,7 +75,7 @@ function show({ _meta, structuredContent, content }: ToolResult<{ canvas?: strin
 }
 
 view.addEventListener("weft-edit", ({ detail: { obscured, ...edit } }) => {
-  if (obscured) return secrets.add(edit);
+  if (obscured) return secrets.add({ ...edit, value: view.getData(edit.surfaceId, edit.path) ?? "" });
   if (edits.size === 0) setTimeout(flush, EDIT_DELAY_MS);
   const key = JSON.stringify([edit.surfaceId, edit.path]);
   edits.delete(key);

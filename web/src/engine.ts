@@ -29,7 +29,7 @@ export interface Edit {
   surfaceId: string;
   path: string;
   value: Json;
-  /** It is behind an obscured field: never store it, log it or show it to a model. */
+  /** It is behind an obscured field, so in a view's event `value` is null. */
   obscured: boolean;
 }
 
@@ -68,9 +68,16 @@ let extended: string | undefined;
 
 /** Loads the engine, once. Without a `source`, engine_bg.wasm is fetched from beside this module. */
 export function load(source?: URL | string | BufferSource | Response | Promise<Response>): Promise<void> {
-  loading ??= init(source === undefined ? undefined : { module_or_path: source }).then((exports) => {
-    primary = { ...exports };
-  });
+  loading ??= init(source === undefined ? undefined : { module_or_path: source }).then(
+    (exports) => {
+      primary = { ...exports };
+    },
+    (error) => {
+      // A lost connection must not cost the page every later screen.
+      if (source === undefined) loading = undefined;
+      throw error;
+    },
+  );
   return loading;
 }
 

@@ -254,7 +254,7 @@ export class WeftView extends Base {
     levelHeadings(this.#tree.element);
     for (const url of open) window.open(url, "_blank", "noopener,noreferrer");
     for (const diagnostic of diagnostics) this.#emit("weft-diagnostic", diagnostic);
-    for (const edit of edits) this.#emit("weft-edit", edit);
+    for (const edit of edits) this.#emit("weft-edit", edit.obscured ? { ...edit, value: null } : edit);
     for (const message of messages) {
       if (message.action) this.#emit("weft-action", message.action as UserAction);
       this.#emit("weft-message", message);

@@ -114,6 +114,14 @@ test("every input works by keyboard and writes to the data model", async () => {
   });
 });
 
+test("an edit of an obscured field does not carry what was typed", async () => {
+  await apply(the.page, surface([field("root", { variant: "obscured" })]));
+  await the.page.getByLabel("root").fill("9876");
+  const [edit] = await events(the.page, "weft-edit");
+  assert.deepEqual(edit, { surfaceId: "main", path: "/root", value: null, obscured: true });
+  assert.equal(await data(the.page, "/root"), "9876");
+});
+
 test("a slider reaches its end with steps that do not divide evenly", async () => {
   await apply(the.page, surface([{ id: "root", component: "Slider", max: 20, steps: 3, value: at("/level") }]));
   await the.page.getByRole("slider").press("End");

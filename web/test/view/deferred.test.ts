@@ -69,3 +69,14 @@ test("each thing that needs it can be the first", async () => {
     await page.close();
   }
 });
+
+test("an engine that could not be fetched is fetched again by the next call", async () => {
+  const page = await the.site.browser.newPage();
+  await page.route("**/engine_bg.wasm", (route) => route.abort());
+  await page.goto(`${the.site.url}/view`);
+  await assert.rejects(apply(page, surface([text("root", "Lost")])), /fetch/);
+  await page.unrouteAll();
+  await apply(page, surface([text("root", "Back")]));
+  assert.equal(await page.locator(".text").innerText(), "Back");
+  await page.close();
+});
