@@ -43,6 +43,7 @@ export interface WeftViewProps extends Omit<HTMLAttributes<HTMLElement>, "childr
   onAction?(action: UserAction): void;
   onMessage?(message: RendererMessage): void;
   onEdit?(edit: Edit): void;
+  /** Without it, faults go to the console. */
   onDiagnostic?(diagnostic: Diagnostic): void;
   ref?: Ref<WeftViewElement>;
 }
@@ -87,6 +88,7 @@ export function WeftView(props: WeftViewProps): ReactNode {
     element.addEventListener("weft-message", (event) => onMessage?.(event.detail), listening);
     element.addEventListener("weft-edit", (event) => onEdit?.(event.detail), listening);
     element.addEventListener("weft-diagnostic", (event) => onDiagnostic?.(event.detail), listening);
+    if (onDiagnostic) element.addEventListener("weft-diagnostic", (event) => event.preventDefault(), listening);
     return () => listening.abort();
   });
   useLayoutEffect(() => {

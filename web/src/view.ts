@@ -36,6 +36,7 @@ export interface WeftEvents {
   "weft-message": CustomEvent<RendererMessage>;
   /** The user changed a bound value. */
   "weft-edit": CustomEvent<Edit>;
+  /** A fault also goes to the console, unless this is cancelled. */
   "weft-diagnostic": CustomEvent<Diagnostic>;
 }
 
@@ -72,7 +73,7 @@ export class WeftView extends Base {
     trigger: (node, handle, gesture) => this.#engine?.trigger(node, handle, gesture),
     mediaAccess: (url) => mediaAccess(url, this.mediaOrigins?.split(/[\s,]+/) ?? [], this.#consented),
     allowMedia: (url) => this.#consented.add(url),
-    diagnose: (diagnostic) => this.#emit("weft-diagnostic", diagnostic),
+    diagnose: (diagnostic) => this.#diagnose(diagnostic),
   });
   #engine: Engine | undefined;
   #locale: string | undefined;
@@ -253,7 +254,7 @@ export class WeftView extends Base {
     if (patches.some((patch) => patch[0] === "open")) this.#showSurfaces();
     levelHeadings(this.#tree.element);
     for (const url of open) window.open(url, "_blank", "noopener,noreferrer");
-    for (const diagnostic of diagnostics) this.#emit("weft-diagnostic", diagnostic);
+    for (const diagnostic of diagnostics) this.#diagnose(diagnostic);
     for (const edit of edits) this.#emit("weft-edit", edit.obscured ? { ...edit, value: null } : edit);
     for (const message of messages) {
       if (message.action) this.#emit("weft-action", message.action as UserAction);
@@ -266,8 +267,16 @@ export class WeftView extends Base {
     for (const [id, surface] of this.#tree.surfaces) surface.hidden = Boolean(only) && id !== only;
   }
 
-  #emit<K extends keyof WeftEvents>(type: K, detail: WeftEvents[K]["detail"]): void {
-    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
+  /** A page that does not listen would otherwise stay blank with no word of why. */
+  #diagnose(diagnostic: Diagnostic): void {
+    const unhandled = this.#emit("weft-diagnostic", diagnostic);
+    if (unhandled && diagnostic.severity === "fault")
+      console.warn(`weft-view: ${diagnostic.message}. ${diagnostic.hint}`);
+  }
+
+  #emit<K extends keyof WeftEvents>(type: K, detail: WeftEvents[K]["detail"]): boolean {
+    const cancelable = type === "weft-diagnostic";
+    return this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true, cancelable }));
   }
 }
 

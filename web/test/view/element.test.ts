@@ -65,6 +65,17 @@ test("it follows the page's colour scheme unless a theme is forced", async () =>
   await the.page.emulateMedia({ colorScheme: "light" });
 });
 
+test("a fault goes to the console, unless the page handles it", async () => {
+  const page = await the.site.open();
+  const warnings: string[] = [];
+  page.on("console", (message) => warnings.push(message.text()));
+  await apply(page, "<ui>a reply, not messages</ui>");
+  await page.evaluate(() => view.addEventListener("weft-diagnostic", (event) => event.preventDefault()));
+  await apply(page, [7]);
+  await page.close();
+  assert.match(warnings.join("\n"), /^weft-view: this is not JSON.*$/);
+});
+
 test("a DESIGN.md gives a theme, with or without a BOM and CRLF", async () => {
   const design = `---
 colors: { primary: "#102030", brand: "#aa3311", surface: "#fff8ee", on-surface: "{colors.primary}" }
