@@ -13,23 +13,34 @@ use serde::de::DeserializeOwned;
 
 pub use self::conversation::{Conversation, Output, Sent};
 pub use self::setup::{MacroSource, Options, Setup};
-use crate::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity, excerpt};
 use crate::dialect::{Reader, Reading};
 use crate::{Catalog, Catalogs, Diagnostic, Message, validate};
+
+/// The catalog that is built in under `name`: `basic` or `extended`.
+pub fn named_catalog(name: &str) -> Option<Arc<Catalog>> {
+    match name {
+        "basic" => Some(Catalog::basic()),
+        "extended" => Some(Catalog::extended()),
+        _ => None,
+    }
+}
 
 /// The catalog that `source` names, `basic` or `extended`, or whose JSON Schema it is.
 ///
 /// # Errors
 /// When it is neither.
 pub fn catalog(source: &str) -> Result<Arc<Catalog>, Diagnostic> {
-    match source {
-        "basic" => Ok(Catalog::basic()),
-        "extended" => Ok(Catalog::extended()),
-        document => Catalog::from_json(document).map(Arc::new).map_err(|error| {
-            let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
-            Diagnostic::fault(Code::UnknownCatalog, error.to_string(), hint)
-        }),
+    if let Some(catalog) = named_catalog(source) {
+        return Ok(catalog);
     }
+    Catalog::from_json(source).map(Arc::new).map_err(|error| {
+        let is_name = !source.contains('{');
+        let problem =
+            if is_name { format!("there is no catalog `{}`", excerpt(source)) } else { error.to_string() };
+        let hint = "Give `basic`, `extended` or a catalog's JSON Schema.";
+        Diagnostic::fault(Code::UnknownCatalog, problem, hint)
+    })
 }
 
 /// The messages, in any dialect, of an example for a prompt.
@@ -58,9 +69,12 @@ fn refuse_faults(diagnostics: Vec<Diagnostic>) -> Result<(), Diagnostic> {
 
 fn parse<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Diagnostic> {
     serde_json::from_str(json).map_err(|error| {
+        // The caller gave values, and never saw the text that a line and column would point into.
+        let (cause, place) =
+            (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
         Diagnostic::fault(
             Code::InvalidValue,
-            format!("cannot read {what}: {error}"),
+            format!("cannot read {what}: {}", cause.trim_end_matches(&place)),
             "Check how it is given.",
         )
     })
