@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from weft_ui import A2uiValidationError, ExpressFormat
+from weft_ui import A2uiValidationError, ExpressFormat, OutlineFormat
 
 
 def test_a_folder_of_macros_has_extensions_in_any_case_and_no_hidden_files(tmp_path):
@@ -31,3 +31,9 @@ def test_decompile_takes_bytes_and_refuses_what_it_cannot_read():
     for wrong in ("nonsense", f"{line}\n{line[:-9]}", [{"text": "Not a message"}]):
         with pytest.raises(A2uiValidationError):
             weft.decompile(wrong)
+
+
+def test_outline_refuses_to_print_a_catalog_that_it_lacks():
+    (event,) = OutlineFormat(["extended"]).create_conversation().finish('<ui>Card Stat "Berths" 12</ui>')
+    with pytest.raises(A2uiValidationError, match="there is no catalog"):
+        OutlineFormat().decompile([event["message"]])

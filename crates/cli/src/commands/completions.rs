@@ -29,7 +29,7 @@ fn with_choices(command: clap::Command) -> clap::Command {
         let choices = match arg.get_id().as_str() {
             "format" | "formats" => names(Format::ALL),
             "wire" => names(&Wire::ALL),
-            "notation" => names(&[Notation::Gbnf, Notation::Lark]),
+            "notation" => names(Notation::ALL),
             "thinking" => names(&["on", "off"]),
             _ => return arg,
         };

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use weft_ui::diagnostic::{Code, Position};
-use weft_ui::dialect::{self, Entry, Reader, Reading, Wire, Writer};
-use weft_ui::{Catalogs, Diagnostic, ToBasic};
+use weft_ui::dialect::{self, Entry, Reader, Reading, Writer};
+use weft_ui::{Diagnostic, ToBasic};
 
 use crate::catalogs::{CatalogArgs, with_built_in};
 use crate::input::Input;
@@ -35,7 +35,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         reader: Reader::default(),
         lowering: args.to_basic.then(ToBasic::default),
         writer: args.wire.writer(&catalogs),
-        catalogs,
         report: Report::new(args.input.name()),
         lines: 0,
         is_empty: true,
@@ -72,7 +71,6 @@ struct Converter {
     reader: Reader,
     lowering: Option<ToBasic>,
     writer: Writer,
-    catalogs: Catalogs,
     report: Report,
     /// The lines before the part at hand.
     lines: u32,
@@ -119,9 +117,6 @@ impl Converter {
             None => messages,
         };
         for message in &messages {
-            if self.writer.wire() == Wire::V0_8 {
-                diagnostics.extend(crate::messages::unknown_catalog(message, &self.catalogs));
-            }
             let written = self.writer.write(message);
             written.messages.iter().try_for_each(|message| self.report.json(message))?;
             diagnostics.extend(written.diagnostics);

@@ -4,11 +4,10 @@ use std::process::ExitCode;
 
 use weft_ui::catalog::EXTENDED_ID;
 use weft_ui::dialect::Reading;
-use weft_ui::{Format, decompile, decompile_with_ids};
+use weft_ui::{Format, Message, decompile, decompile_with_ids};
 
 use crate::catalogs::CatalogArgs;
 use crate::input::Input;
-use crate::messages::{catalog_id, unknown_catalog};
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -31,9 +30,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut report = Report::new(args.input.name());
     let Reading { messages, mut diagnostics } = Reading::of(&args.input.text()?);
-    let is_extended = messages.iter().any(|message| catalog_id(message) == Some(EXTENDED_ID));
+    let is_extended = messages.iter().any(|message| {
+        matches!(message, Message::CreateSurface(create) if create.catalog_id.as_deref() == Some(EXTENDED_ID))
+    });
     let catalogs = args.catalogs.load_or(&[if is_extended { "extended" } else { "basic" }.into()])?;
-    diagnostics.extend(messages.iter().filter_map(|message| unknown_catalog(message, &catalogs)));
     if messages.is_empty() {
         diagnostics.push(crate::messages::none());
     } else {

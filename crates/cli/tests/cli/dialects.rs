@@ -69,7 +69,7 @@ fn only_a_catalog_that_is_not_built_in_must_be_named() {
         assert!(told.contains("Stat"), "{told}");
         assert_eq!(weft(&command, &messages).out, told);
         let unknown = weft(&command, &messages.replace("urn:weft-ui", "urn:harbour"));
-        assert!(unknown.err.contains("warning: there is no catalog `urn:harbour"), "{}", unknown.err);
+        assert!(unknown.err.contains("there is no catalog `urn:harbour"), "{}", unknown.err);
     }
 }
 

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::{Expr, Format, Item, Kind, lift};
 use crate::catalog::Resolver;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::protocol::{CreateSurface, FunctionRequest, ROOT, data};
-use crate::{Catalogs, Component, Message, Name, OrderedMap};
+use crate::{Catalogs, Component, Message, Name, OrderedMap, limits};
 
 /// A reply, and what its format could not say. It displays as its text.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -17,7 +17,7 @@ use crate::{Catalogs, Component, Message, Name, OrderedMap};
 pub struct Decompiled {
     /// One block, with its tags.
     pub text: String,
-    /// Messages that were left out.
+    /// What was left out, or may be wrong.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -120,8 +120,30 @@ fn write(messages: &[Message], catalogs: &Catalogs, format: Format, ids: bool) -
         }
     }
     parts.extend(sections(&mut runs));
+    diagnostics.extend(unknown_components(&parts, format));
     let (tag, body) = (format.tag(), format.print(&parts, ids, catalogs));
     Decompiled { text: format!("<{tag}>\n{body}</{tag}>"), diagnostics }
+}
+
+/// Only its catalog says which values of a component are children. Outline cannot print what it cannot place.
+fn unknown_components(parts: &[Part], format: Format) -> Vec<Diagnostic> {
+    let (severity, outcome) = match format {
+        Format::Json => return Vec::new(),
+        Format::Outline => (Severity::Fault, "left out"),
+        _ => (Severity::Warning, "written wrongly"),
+    };
+    let mut faults = OrderedMap::default();
+    for part in parts {
+        let Part::Surface(section) = part else { continue };
+        let unknown = section.wire.iter().filter_map(|it| section.resolver.component(it).err());
+        for fault in unknown.take(limits::DIAGNOSTICS) {
+            let message = format!("{}, so parts of the screen may be {outcome}", fault.message);
+            let hint = "Load the catalog that the messages use.".into();
+            let fault = Diagnostic { severity, message, hint, path: String::new(), ..fault };
+            faults.entry(fault.message.clone()).or_insert(fault.on_surface(&section.id));
+        }
+    }
+    faults.into_values().take(limits::DIAGNOSTICS).collect()
 }
 
 impl Run {

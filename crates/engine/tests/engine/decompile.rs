@@ -1,6 +1,7 @@
 //! Every format prints what it reads.
 
 use serde_json::{Value, json};
+use weft_ui::diagnostic::Severity;
 use weft_ui::{Catalog, Catalogs, Format, Message, Prompt, decompile, decompile_with_ids};
 
 use crate::screen::{Screen, compile, compile_as};
@@ -81,4 +82,18 @@ fn a_prompt_is_stable_and_its_example_compiles() {
             assert_eq!((screen.texts()[0].as_str(), &screen.diagnostics[..]), ("## Lunch", &[][..]));
         }
     }
+}
+
+#[test]
+fn a_catalog_that_is_not_loaded_is_reported_once() {
+    let extended = Catalogs::new([Catalog::extended()]);
+    let messages =
+        compile_as(Format::Outline, &extended, "<ui>Stat \"Berths\" 12\nBadge \"Open\"</ui>").messages;
+    let severities = |format| {
+        let reply = decompile(&messages, &Catalogs::default(), format);
+        Vec::from_iter(reply.diagnostics.iter().map(|diagnostic| diagnostic.severity))
+    };
+    assert_eq!(severities(Format::Outline), [Severity::Fault]);
+    assert_eq!(severities(Format::Express), [Severity::Warning]);
+    assert_eq!(severities(Format::Json), []);
 }

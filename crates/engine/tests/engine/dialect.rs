@@ -198,3 +198,13 @@ fn in_0_8_no_text_or_option_equals_an_id() {
     let click = json!({"userAction": {"name": "send", "surfaceId": "s", "sourceComponentId": "send__id"}});
     assert_eq!(json!(read_reply(click).unwrap())["action"]["sourceComponentId"], "send");
 }
+
+#[test]
+fn only_0_8_needs_a_catalog_and_says_so_once() {
+    let berth = |id| json!({"id": id, "component": "Berth", "name": "B4"});
+    let mut message = create(json!([berth("root"), berth("next")]), json!({}));
+    message["createSurface"]["catalogId"] = "urn:harbour".into();
+    let losses = |wire| write(wire, json!([message])).1;
+    assert_eq!(losses(Wire::V0_8), ["there is no catalog `urn:harbour` to say which values 0.8 wraps"]);
+    assert_eq!(losses(Wire::V0_9), [""; 0]);
+}

@@ -12,7 +12,7 @@ from .errors import A2uiValidationError
 from .macros import AnyMacro, load
 from .parser import Parser
 
-_UNREADABLE = ("syntax", "invalid-message")
+_UNREADABLE = ("syntax", "invalid-message", "unknown-catalog", "unknown-component")
 
 
 class InferenceFormat:
@@ -83,7 +83,7 @@ class InferenceFormat:
         return Parser(self, strict)
 
     def decompile(self, messages: Messages) -> str:
-        """Messages as the reply that would give them, tags included. Raises if one cannot be read."""
+        """Messages as the reply that would give them, tags included. Raises if a part would be lost."""
         reply = self._setup.decompile(as_text(messages))
         if unread := [it for it in reply["diagnostics"] if it["severity"] == "fault" and it["code"] in _UNREADABLE]:
             raise A2uiValidationError(unread[0]["message"], unread)

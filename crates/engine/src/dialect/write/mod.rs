@@ -18,7 +18,7 @@ use smallvec::{SmallVec, smallvec};
 use self::subtrees::Subtrees;
 use super::{THEME, Wire, lost};
 use crate::catalog::{BASIC_ID, Catalog, ComponentType, Resolver};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::protocol::{CreateSurface, Object, ROOT, data, object};
 use crate::{Catalogs, Component, Message, Name, limits};
 
@@ -357,9 +357,14 @@ impl<'a> Job<'a, '_> {
     ) -> Value {
         let (writer, id) = (self.writer, component.id.clone());
         let default = self.target.catalog_id.as_deref().unwrap_or(BASIC_ID);
-        let catalog = writer.catalogs.get(component.catalog_id().unwrap_or(default));
+        let catalog_id = component.catalog_id().unwrap_or(default);
+        let catalog = writer.catalogs.get(catalog_id);
         let kind = catalog.and_then(|catalog| catalog.component(&component.kind));
         let mut lowering = Lowering { wire: writer.wire, catalog, kind, losses: Vec::new() };
+        let unknown = (writer.wire == Wire::V0_8 && catalog.is_none()).then(|| {
+            let message = format!("there is no catalog `{catalog_id}` to say which values 0.8 wraps");
+            Diagnostic::warning(Code::UnknownCatalog, message, "Load the catalog that the messages use.")
+        });
         if writer.wire < Wire::Draft
             && component.remove(crate::protocol::key::CATALOG_ID).is_some_and(|own| own != default)
         {
@@ -367,6 +372,7 @@ impl<'a> Job<'a, '_> {
             lowering.lose("second catalog on a surface", &instead);
         }
         let value = spell(&mut lowering, component);
+        self.report(None, unknown);
         self.report(Some(&id), lowering.losses);
         value
     }

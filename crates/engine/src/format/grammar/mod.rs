@@ -44,6 +44,11 @@ pub fn grammar(catalogs: &Catalogs, format: Format, notation: Notation, turn: Tu
     Some(rules.write(notation))
 }
 
+impl Notation {
+    /// Every notation.
+    pub const ALL: &[Self] = &[Self::Gbnf, Self::Lark];
+}
+
 impl FromStr for Notation {
     type Err = String;
 
