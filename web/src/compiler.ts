@@ -27,8 +27,8 @@ export type Message = Sent;
 /** Something that a reply has produced, in the order of the reply. */
 export type CompilerEvent = { text: string } | { message: Message } | { diagnostic: Diagnostic };
 
-/** A piece of a reply. It may end anywhere, even inside a character. */
-export type Chunk = string | Uint8Array;
+/** A piece of a reply. It may end anywhere, even inside a character. A provider's empty delta is no text. */
+export type Chunk = string | Uint8Array | null | undefined;
 
 /** A macro that the application answers. */
 export interface FunctionMacro {
@@ -103,7 +103,7 @@ function orThrow<T>(work: () => T): T {
 
 /** Compiles the replies of one conversation, one at a time. A later reply may edit what an earlier one drew. */
 export class Compiler {
-  readonly #core: Core;
+  #live: Core | undefined;
   readonly #options: CompilerOptions;
   readonly #functions: Map<string, FunctionMacro>;
   /** The function macros that have yet to answer, each with a promise that it has. */
@@ -116,17 +116,21 @@ export class Compiler {
   /** Given a compiler, it starts another conversation with the same options, without loading them again. */
   constructor(options: CompilerOptions | Compiler = {}) {
     if (options instanceof Compiler) {
-      this.#core = options.#core.another();
+      this.#live = options.#core.another();
       this.#options = options.#options;
       this.#functions = options.#functions;
       this.#hasMacros = options.#hasMacros;
       return;
     }
     const { catalogs = [], macros = [], macroTimeoutMs, onMacroError, ...rest } = options;
+    for (const [name, list] of Object.entries({ catalogs, macros })) {
+      if (!Array.isArray(list)) throw new TypeError(`\`${name}\` must be a list, even of one`);
+    }
+    if ("catalog" in rest) throw new TypeError("the option is `catalogs`, and takes a list");
     const sources = macros.map((it) =>
       typeof it === "string" ? { text: it } : { text: it.declaration, function: true },
     );
-    this.#core = orThrow(() => new Core(catalogs.map(asText), JSON.stringify({ ...rest, macros: sources })));
+    this.#live = orThrow(() => new Core(catalogs.map(asText), JSON.stringify({ ...rest, macros: sources })));
     this.#options = { macroTimeoutMs, onMacroError };
     this.#hasMacros = macros.length > 0;
     const named = this.#core.macroNames().map((name, index) => [name, macros[index]] as const);
@@ -258,12 +262,19 @@ export class Compiler {
   /** Frees its memory now, rather than at garbage collection. It cannot be used again. */
   dispose(): void {
     if (this.#running.size > 0) this.abort();
-    this.#core.free();
+    this.#live?.free();
+    this.#live = undefined;
+  }
+
+  get #core(): Core {
+    if (!this.#live) throw new Error("this compiler has been disposed");
+    return this.#live;
   }
 
   #read(chunk: Chunk, last: boolean): CompilerEvent[] {
-    const hasOutput = typeof chunk === "string" ? this.#readText(chunk, last) : this.#core.readBytes(chunk, last);
-    return hasOutput ? this.#output() : [];
+    if (typeof chunk === "string" || chunk == null) return this.#readText(chunk ?? "", last) ? this.#output() : [];
+    if (!ArrayBuffer.isView(chunk)) throw new TypeError("a chunk is a string or a Uint8Array: pass the model's text");
+    return this.#core.readBytes(chunk, last) ? this.#output() : [];
   }
 
   #readText(chunk: string, last: boolean): boolean {

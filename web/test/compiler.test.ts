@@ -70,6 +70,25 @@ test("capabilities choose the dialect, and errors have a hint", () => {
   assert.throws(() => new weft.Compiler({ catalogs: ["fancy"] }), isExplained);
 });
 
+test("a wrong call is named, and an empty delta is no text", () => {
+  const compiler = new weft.Compiler();
+  assert.deepEqual([compiler.push(null), compiler.push(undefined)], [[], []]);
+  assert.throws(() => compiler.push({ type: "text-delta" } as never), /a chunk is a string/);
+  assert.throws(() => new weft.Compiler({ catalogs: "extended" as never }), /`catalogs` must be a list/);
+  assert.throws(() => new weft.Compiler({ catalog: "extended" } as never), /the option is `catalogs`/);
+  compiler.dispose();
+  compiler.dispose();
+  assert.throws(() => compiler.push("Hello"), /has been disposed/);
+});
+
+test("text of any length and script crosses whole", () => {
+  for (const repeats of [1, 100, 5_000, 30_000]) {
+    const compiler = new weft.Compiler();
+    compiler.finish(`root = Text("${"é潮🌊".repeat(repeats)}")`);
+    assert.equal(components(compiler)[0]?.text, "é潮🌊".repeat(repeats));
+  }
+});
+
 test("an async macro does not hold up a stream, and a failed or slow one costs one component", async () => {
   let release = () => {};
   const released = new Promise<void>((resolve) => {
