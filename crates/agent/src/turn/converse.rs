@@ -8,7 +8,7 @@ use weft_ui::{Diagnostic, limits};
 use super::context::{self, Context};
 use super::filter::Reasoning;
 use super::stage::Author;
-use super::{Control, Ui};
+use super::{Control, Extras, Ui};
 use crate::agent::FINISH;
 use crate::{Agent, Chunk, Completion, End, Event, Memo, Model, Placement, Request, Status, Step, Usage};
 
@@ -27,6 +27,7 @@ weft serve --model llamacpp/local               # local
 pub(super) struct Runner {
     pub agent: Agent,
     pub context: Context,
+    pub extras: Extras,
     pub control: Control,
     pub usage: Option<Usage>,
     fixes_left: usize,
@@ -40,8 +41,8 @@ struct Answer {
 }
 
 impl Runner {
-    pub fn new(agent: Agent, context: Context, control: Control) -> Self {
-        Self { fixes_left: agent.0.fixes, agent, context, control, usage: None }
+    pub fn new(agent: Agent, context: Context, extras: Extras, control: Control) -> Self {
+        Self { fixes_left: agent.0.fixes, agent, context, extras, control, usage: None }
     }
 
     pub fn emit(&self, event: Event) {
@@ -68,7 +69,8 @@ impl Runner {
             return Ok(());
         };
         let said = self.context.with_news(&said);
-        let asked = self.context.with_screen(&said, agent.format);
+        let aside = self.extras.context.as_ref().map(|context| format!("[{context}]\n")).unwrap_or_default();
+        let asked = self.context.with_screen(&(aside + &said), agent.format);
         self.remember(Step::User(said));
         let mut request = self.request(self.context.history.clone(), asked.clone(), true);
         let mut findings = String::new();

@@ -5,6 +5,7 @@ mod context;
 mod converse;
 mod expansion;
 mod filter;
+mod input;
 mod react;
 mod route;
 mod stage;
@@ -14,7 +15,6 @@ mod ui;
 use std::sync::{Arc, OnceLock};
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -26,87 +26,16 @@ use weft_ui::{Catalogs, Diagnostic, Name};
 
 use self::context::Context;
 use self::converse::Runner;
+pub use self::input::Input;
+use self::input::{Cause, Extras, Script};
 use self::react::Click;
 use self::stage::Stage;
 pub use self::ui::Ui;
 use crate::card::Answer;
-use crate::{Agent, Edit, End, Event, Failure, Memo, Opening, Renderer, Session, Status};
+use crate::{Agent, Edit, End, Event, Memo, Opening, Session, Status};
 
 /// Begins the ids of the renderer calls that the application makes.
 pub(crate) const OWN_CALL: &str = "app-";
-
-type Script = Box<dyn FnOnce(Ui) -> BoxFuture<'static, Result<(), Failure>> + Send>;
-
-/// What starts a turn.
-#[must_use]
-pub struct Input {
-    cause: Cause<Action>,
-    key: Option<String>,
-    catalogs: Option<Vec<Name>>,
-}
-
-enum Cause<A> {
-    Text(String),
-    Action(A),
-    Script(Script),
-}
-
-impl Input {
-    /// The user's words, which go to the model.
-    pub fn text(text: impl Into<String>) -> Self {
-        Self { cause: Cause::Text(text.into()), key: None, catalogs: None }
-    }
-
-    /// The user's action.
-    pub fn action(action: Action) -> Self {
-        Self { cause: Cause::Action(action), key: None, catalogs: None }
-    }
-
-    /// The application draws by itself, with no model.
-    pub fn script<F>(script: impl FnOnce(Ui) -> F + Send + 'static) -> Self
-    where
-        F: Future<Output = Result<(), Failure>> + Send + 'static,
-    {
-        Self { cause: Cause::Script(Box::new(|ui| script(ui).boxed())), key: None, catalogs: None }
-    }
-
-    /// Marks it, so that whoever keeps the log can tell when it is sent again.
-    pub fn with_key(self, key: Option<String>) -> Self {
-        Self { key, ..self }
-    }
-
-    /// From this turn on, the model uses only the catalogs that `renderer` can be shown.
-    pub fn for_renderer(self, renderer: &Renderer) -> Self {
-        Self { catalogs: Some(renderer.catalogs.clone()), ..self }
-    }
-
-    /// Whether it is the application's own.
-    pub fn is_script(&self) -> bool {
-        matches!(self.cause, Cause::Script(_))
-    }
-
-    /// The turn of `session` that it is a repeat of. An action without a key is known by what it says and when.
-    pub fn repeats(&self, session: &Session) -> Option<u64> {
-        let same = |earlier: &Object| match &self.cause {
-            Cause::Action(action) => {
-                earlier.iter().all(|(name, value)| action.context.get(name) == Some(value))
-            }
-            _ => true,
-        };
-        session.requests.get(&self.key()?)?.iter().find(|(earlier, _)| same(earlier)).map(|(_, turn)| *turn)
-    }
-
-    fn key(&self) -> Option<String> {
-        self.key.clone().or_else(|| match &self.cause {
-            Cause::Action(Action { surface_id, source_component_id, name, timestamp, .. })
-                if !timestamp.is_empty() =>
-            {
-                Some(format!("{surface_id} {source_component_id} {name} {timestamp}"))
-            }
-            _ => None,
-        })
-    }
-}
 
 /// A turn that has been checked and has not started.
 #[must_use]
@@ -114,8 +43,7 @@ pub struct Turn {
     agent: Agent,
     opening: Vec<Event>,
     cause: Cause<Box<Click>>,
-    key: Option<String>,
-    catalogs: Option<Vec<Name>>,
+    extras: Extras,
     context: Context,
     stage: Stage,
     events: mpsc::UnboundedReceiver<Event>,
@@ -129,7 +57,8 @@ impl Agent {
     pub fn turn(&self, session: &mut Session, input: Input) -> Result<Turn, Box<Diagnostic>> {
         let (key, mut opening, mut entered, mut sent) =
             (input.key(), Opening::default(), Vec::new(), Object::new());
-        let cause = match input.cause {
+        let Input { cause, extras } = input;
+        let cause = match cause {
             Cause::Script(script) => Cause::Script(script),
             Cause::Text(text) => {
                 opening.text = Some(text.clone());
@@ -138,7 +67,7 @@ impl Agent {
             Cause::Action(action) => {
                 let click;
                 (click, entered) = verify(session, &action)?;
-                if input.key.is_none() {
+                if extras.key.is_none() {
                     sent = action.context.clone();
                     sent.retain(|name, _| click.public.context.get(name) == click.action.context.get(name));
                 }
@@ -146,7 +75,7 @@ impl Agent {
                 Cause::Action(Box::new(click))
             }
         };
-        let shown = input.catalogs.as_ref().or(session.renderer_catalogs.as_ref());
+        let shown = extras.catalogs.as_ref().or(session.renderer_catalogs.as_ref());
         let shown = self
             .catalogs()
             .as_slice()
@@ -156,20 +85,11 @@ impl Agent {
         let mut context = Context::new(session, &entered, macros.catalogs().clone());
         let (stage, events) = Stage::new(self, session, &context.screen, macros);
         context.written = stage.lock().compiler.written().snapshot();
-        let changed = input.catalogs.clone().filter(|ids| Some(ids) != session.renderer_catalogs.as_ref());
+        let changed = extras.catalogs.clone().filter(|ids| Some(ids) != session.renderer_catalogs.as_ref());
         let memos = [key.map(|key| Memo::Request { key, context: sent }), changed.map(Memo::Catalogs)];
         let opening = entered.into_iter().map(Event::Edit).chain([Event::Turn(opening)]);
         let opening = opening.chain(memos.into_iter().flatten().map(Event::Memo)).collect();
-        Ok(Turn {
-            agent: self.clone(),
-            opening,
-            cause,
-            key: input.key,
-            catalogs: input.catalogs,
-            context,
-            stage,
-            events,
-        })
+        Ok(Turn { agent: self.clone(), opening, cause, extras, context, stage, events })
     }
 }
 
@@ -201,15 +121,15 @@ impl Turn {
             Cause::Action(click) => Cause::Action(click.received),
             Cause::Script(script) => Cause::Script(script),
         };
-        Input { cause, key: self.key, catalogs: self.catalogs }
+        Input { cause, extras: self.extras }
     }
 
     /// Runs it on a task of its own.
     pub fn start(self) -> Running {
-        let Self { agent, cause, context, stage, events, .. } = self;
+        let Self { agent, cause, extras, context, stage, events, .. } = self;
         let control =
             Control { stage: stage.clone(), stop: CancellationToken::new(), status: Arc::default() };
-        let mut runner = Runner::new(agent, context, control.clone());
+        let mut runner = Runner::new(agent, context, extras, control.clone());
         let work = async move {
             let outcome = match cause {
                 Cause::Text(text) => runner.hear(text).await,

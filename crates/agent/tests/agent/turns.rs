@@ -128,3 +128,12 @@ async fn a_surface_is_shown_up_to_its_limit_and_then_named() {
         assert_eq!((chat.heard().contains("xxx"), chat.heard().contains("screen: main")), (shown, !shown));
     }
 }
+
+#[tokio::test]
+async fn context_is_told_in_its_turn_and_is_in_no_event() {
+    let mut chat = Chat::new(Agent::builder(), [Step::reply("Tea."), Step::reply("Fine.")]);
+    chat.send(Input::text("What is this?").with_context("The page shows Darjeeling")).await.unwrap();
+    assert_eq!(chat.heard(), "[The page shows Darjeeling]\nWhat is this?");
+    chat.say("Thanks").await;
+    assert!(!format!("{:?}{:?}", chat.log, chat.requests()[1]).contains("Darjeeling"));
+}

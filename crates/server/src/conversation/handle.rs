@@ -7,7 +7,6 @@ use serde_json::Value;
 use weft_ui::{Diagnostic, Message, RendererMessage};
 use weft_ui_agent::{Agent, Edit, Event, Input, Memo, Session};
 
-use super::aside::Aside;
 use super::log::Log;
 use super::warm::Warm;
 use super::{spend, turn};
@@ -84,12 +83,7 @@ impl Conversation {
     /// # Errors
     /// When an action is not one that the screen offers, or the running turn does not end in time.
     pub async fn start(&self, input: Input) -> Result<Receipt> {
-        self.start_with(input, None).await
-    }
-
-    /// As [`Conversation::start`], with a line that the model is told in this turn only.
-    pub(crate) async fn start_with(&self, input: Input, aside: Option<String>) -> Result<Receipt> {
-        self.finish(turn::begin(self.0.clone(), input, aside.map(Aside))).await
+        self.finish(turn::begin(self.0.clone(), input)).await
     }
 
     /// Takes any message from a renderer. `key` tells a repeated action from a new one.

@@ -1,6 +1,5 @@
 //! The conversation API, on which every transport stands.
 
-mod aside;
 mod feed;
 mod handle;
 mod janitor;

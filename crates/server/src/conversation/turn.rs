@@ -8,7 +8,6 @@ use tokio::time::timeout;
 use tracing::Instrument;
 use weft_ui_agent::{End, Event, Input, Memo, Running, Status};
 
-use super::aside::Aside;
 use super::log::{Log, Writer};
 use super::warm::Warm;
 use super::{Receipt, spend};
@@ -16,7 +15,7 @@ use crate::error::{GONE, STOPPING};
 use crate::metrics::Stopwatch;
 use crate::{Error, Result};
 
-pub(super) async fn begin(log: Arc<Log>, mut input: Input, aside: Option<Aside>) -> Result<Receipt> {
+pub(super) async fn begin(log: Arc<Log>, mut input: Input) -> Result<Receipt> {
     let node = &log.node;
     let repeated = |turn| Receipt { turn: Some(turn), repeated: true, message: None };
     spend(&node.request_rate, &log)?;
@@ -45,16 +44,13 @@ pub(super) async fn begin(log: Arc<Log>, mut input: Input, aside: Option<Aside>)
             TryAcquireError::NoPermits => Error::Unavailable("too many turns are running (`turns`)"),
         })?;
         let agent = node.agent_of(log.info.app.as_deref())?;
-        let turn = match &aside {
-            Some(aside) => agent.turn(&mut aside.added_to(session), input)?,
-            None => agent.turn(session, input)?,
-        };
+        let turn = agent.turn(session, input)?;
         if writer.append(turn.opening(), false).await? {
             let id = writer.session().await?.running().unwrap_or_default();
             let span = tracing::info_span!("turn", conversation = log.info.id, turn = id);
             let running = span.in_scope(|| turn.start());
             *writer.control() = Some(running.control());
-            node.turns.spawn(run(log.clone(), id, running, aside, slot).instrument(span));
+            node.turns.spawn(run(log.clone(), id, running, slot).instrument(span));
             return Ok(Receipt { turn: Some(id), ..Receipt::default() });
         }
         // Another node wrote first, perhaps the opening of a turn.
@@ -79,7 +75,7 @@ async fn until_idle(log: &Log) -> Result<Writer<'_>> {
     }
 }
 
-async fn run(log: Arc<Log>, id: u64, running: Running, aside: Option<Aside>, _slot: OwnedSemaphorePermit) {
+async fn run(log: Arc<Log>, id: u64, running: Running, _slot: OwnedSemaphorePermit) {
     let (node, control) = (&log.node, running.control());
     node.metrics.running.inc();
     let mut tail = log.tail.subscribe();
@@ -89,7 +85,7 @@ async fn run(log: Arc<Log>, id: u64, running: Running, aside: Option<Aside>, _sl
         std::future::pending().await
     };
     let outcome = tokio::select! {
-        outcome = store_events(&log, id, running, aside) => outcome,
+        outcome = store_events(&log, id, running) => outcome,
         () = async { drop(tail.wait_for(|tail| tail.gone).await) } => Err(GONE),
         never = interrupted => never,
     };
@@ -105,10 +101,9 @@ async fn run(log: Arc<Log>, id: u64, running: Running, aside: Option<Aside>, _sl
     }
 }
 
-async fn store_events(log: &Log, id: u64, mut running: Running, aside: Option<Aside>) -> Result<()> {
+async fn store_events(log: &Log, id: u64, mut running: Running) -> Result<()> {
     let mut stopwatch = Stopwatch::start();
-    while let Some(mut events) = running.next().await {
-        aside.iter().for_each(|aside| aside.erase(&mut events));
+    while let Some(events) = running.next().await {
         if !append_to_turn(&mut log.lock().await, id, &events).await? {
             return Err(Error::Unavailable("another node has taken this one for dead, and ended its turn"));
         }

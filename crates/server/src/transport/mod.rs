@@ -121,7 +121,7 @@ impl Ask {
             }
         }
         let Some(input) = input else { return Ok(Outcome::Answers(answers)) };
-        let receipt = conversation.start_with(input, self.aside).await?;
+        let receipt = conversation.start(self.aside.into_iter().fold(input, Input::with_context)).await?;
         Ok(receipt.turn.map_or(Outcome::Answers(answers), Outcome::Turn))
     }
 }
