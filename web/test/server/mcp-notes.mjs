@@ -9,7 +9,7 @@ export function notes() {
   const say = (text, isError = false) => ({ content: [{ type: "text", text }], isError });
   server.registerTool(
     "notes.read",
-    { description: "Reads a note", inputSchema: { title: z.string() } },
+    { description: "Reads a note", inputSchema: { title: z.string() }, annotations: { readOnlyHint: true } },
     ({ title }) => {
       if (title === "crash") process.exit(1);
       return title === "none" ? say("No such note", true) : say(JSON.stringify({ title, owner: process.env.OWNER }));

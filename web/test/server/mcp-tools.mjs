@@ -7,9 +7,11 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprot
 const inputSchema = { type: "object" };
 const either = { type: "object", oneOf: [{ properties: { id: {} } }, { properties: { title: {} } }] };
 const tools = [
-  { name: "blocks", inputSchema: either },
-  { name: `where.${"very.".repeat(20)}long`, inputSchema },
+  { name: "blocks", inputSchema: either, annotations: { readOnlyHint: true } },
+  { name: `where.${"very.".repeat(20)}long`, inputSchema, annotations: { destructiveHint: false } },
   { name: "write", inputSchema, annotations: { readOnlyHint: false, title: "Write it" } },
+  { name: "plain", inputSchema },
+  { name: "trusted", inputSchema },
   { name: "refresh", inputSchema, _meta: { ui: { visibility: ["app"] } } },
 ];
 const blocks = [

@@ -8,7 +8,10 @@ import { model } from "../support/model.ts";
 import { folder, type Loose, serve } from "../support/weft.ts";
 
 const program = JSON.stringify([process.execPath, fileURLToPath(new URL("mcp-tools.mjs", import.meta.url))]);
-const home = folder({ "weft.toml": `[mcp.it]\ncommand = ${program}\nenv = { GEMINI_API_KEY = "\${GEMINI_API_KEY}" }` });
+const home = folder({
+  "weft.toml": `[mcp.it]\ncommand = ${program}\nenv = { GEMINI_API_KEY = "\${GEMINI_API_KEY}" }
+[tools.trusted]\nconfirm = false`,
+});
 const mock = await model();
 const keys = { OPENAI_API_KEY: "o", GEMINI_API_KEY: "g", WEFT_TOKEN: "t".repeat(32), OTHER: "1" };
 const weft = await serve([...mock.args, "--config", `${home}/weft.toml`], folder(), keys);
@@ -25,7 +28,7 @@ test("a model is offered the tools that are for it, and is told the blocks that 
   assert.equal(result, "Embedded\n[Linked: notes://b]\n[image/png, which you cannot be shown]");
   assert.deepEqual(
     offered().map(({ name }) => name.length),
-    ["blocks".length, 64, "write".length],
+    ["blocks".length, 64, "write".length, "plain".length, "trusted".length],
   );
   assert.deepEqual(offered()[0].parameters, { type: "object", properties: { id: {}, title: {} } });
 });
@@ -40,11 +43,9 @@ test("a server starts in the file's folder, with no key of Weft's that it is not
   );
 });
 
-test("a tool that says that it writes is destructive unless it says otherwise", async () => {
-  const { events } = await call("write");
-  assert.deepEqual(
-    events.flatMap(({ tool }) => tool?.status ?? []),
-    ["waiting"],
-  );
-  assert.match(JSON.stringify(events), /Run Write it/);
+test("a tool asks first unless it says that it is harmless, or `confirm = false` does", async () => {
+  const statuses = async (name: string) => (await call(name)).events.flatMap(({ tool }) => tool?.status ?? []).join();
+  assert.match(JSON.stringify((await call("write")).events), /Run Write it/);
+  for (const name of ["write", "plain"]) assert.equal(await statuses(name), "waiting", name);
+  for (const name of ["blocks", offered()[1].name, "trusted"]) assert.equal(await statuses(name), "running,done", name);
 });

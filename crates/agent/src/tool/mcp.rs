@@ -48,8 +48,8 @@ struct Link {
 }
 
 impl McpServer {
-    /// Connects and lists the tools that are for a model. Those that it marks as able to destroy need the
-    /// user's confirmation.
+    /// Connects and lists the tools that are for a model. Each needs the user's confirmation unless it is
+    /// marked as read-only or as not destructive.
     ///
     /// # Errors
     /// When it cannot be started or reached.
@@ -118,12 +118,10 @@ impl Link {
             link.clone().call(request)
         });
         let hints = listed.annotations.unwrap_or_default();
-        // A tool that says that it writes is destructive unless it says otherwise.
-        match (hints.read_only_hint, hints.destructive_hint) {
-            (Some(false) | None, Some(true)) | (Some(false), None) => {
-                tool.confirm(format!("Run {}?", listed.title.or(hints.title).unwrap_or(name)))
-            }
-            _ => tool,
+        // The defaults are the specification's: a tool may destroy unless it says that it does not.
+        match !hints.read_only_hint.unwrap_or(false) && hints.destructive_hint.unwrap_or(true) {
+            true => tool.confirm(format!("Run {}?", listed.title.or(hints.title).unwrap_or(name))),
+            false => tool,
         }
     }
 

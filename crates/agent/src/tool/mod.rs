@@ -164,7 +164,7 @@ impl Tool {
         Self { confirmation: Some(Confirmation::Card(card)), ..self }
     }
 
-    /// Runs on the model's word, even if its MCP server marks it as destructive.
+    /// Runs on the model's word, even if its MCP server does not mark it as harmless.
     pub fn unconfirmed(self) -> Self {
         Self { confirmation: None, ..self }
     }
