@@ -22,6 +22,8 @@ pub enum Event {
     Diagnostic(Diagnostic),
     /// A tool's progress.
     Tool(ToolProgress),
+    /// The model has called one of the client's own tools.
+    ClientCall(ClientCall),
     /// A router made a choice.
     Decision(Decided),
     /// The user entered a value.
@@ -32,7 +34,7 @@ pub enum Event {
     Memo(Memo),
 }
 
-/// What began a turn. It has neither text nor action when the application draws by itself.
+/// What began a turn. It has neither text nor action when the application draws by itself, or only brings results.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
     /// What the user wrote.
@@ -68,6 +70,28 @@ pub struct ToolProgress {
     pub name: String,
     /// How far it is.
     pub status: ToolStatus,
+}
+
+/// A call for the client to run. The turn ends without its result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClientCall {
+    /// What its [`ClientResult`] must name.
+    pub id: String,
+    /// The tool, as the client named it.
+    pub name: String,
+    /// An object.
+    pub arguments: Value,
+    /// Its place among the calls of the model's reply, from 0.
+    pub index: usize,
+}
+
+/// What came of a [`ClientCall`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClientResult {
+    /// The call.
+    pub id: String,
+    /// What the model is told.
+    pub result: String,
 }
 
 /// How far a tool call is.
@@ -206,6 +230,8 @@ pub enum Memo {
     Catalogs(Vec<Name>),
     /// The renderer answered a `callRendererFunction`.
     Response(FunctionResponse),
+    /// The client answered a call of its own tool.
+    ClientResult(ClientResult),
     /// The user asked the running turn to stop.
     Cancel,
     /// An outside agent has been given the actions up to the event with this number.

@@ -16,7 +16,7 @@ use crate::http::{Refusal, plain};
 use crate::{Endpoint, Failure, Ui};
 
 /// How much of one result a model is told.
-const RESULT_BYTES: usize = 100_000;
+pub(crate) const RESULT_BYTES: usize = 100_000;
 
 pub(crate) type Handler =
     Arc<dyn Fn(ActionCall, Ui) -> BoxFuture<'static, Result<Reply, Failure>> + Send + Sync>;

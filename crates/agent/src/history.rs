@@ -3,10 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::Step;
+use serde_json::Value;
+
+use crate::{ClientCall, ClientResult, Step};
 
 /// What is kept of each tool result in a turn that is over the whole budget by itself.
 const SHORT_RESULT_BYTES: usize = 2_000;
+/// Calls that a client may still answer; older ones are forgotten.
+const OPEN_CALLS: usize = 128;
 
 /// The latest whole turns that fit. Old ones go half a budget at a time, so that the prefix stays cached.
 #[derive(Clone)]
@@ -14,6 +18,16 @@ pub(crate) struct History {
     turns: VecDeque<Exchange>,
     bytes: usize,
     budget: usize,
+    open_calls: VecDeque<OpenCall>,
+}
+
+/// A call that the client has yet to answer. Until then its result says so, since providers refuse one with none.
+#[derive(Clone)]
+struct OpenCall {
+    id: String,
+    name: String,
+    /// Its place in the last step, for as long as that is the one that made it.
+    index: Option<usize>,
 }
 
 /// A [`Step::User`] and what the model did about it.
@@ -21,11 +35,13 @@ pub(crate) struct History {
 struct Exchange {
     steps: Vec<Arc<Step>>,
     bytes: usize,
+    /// Whether it has a client's results, which the model first hears in the turn after it.
+    is_answered: bool,
 }
 
 impl History {
     pub fn new(budget: usize) -> Self {
-        Self { turns: VecDeque::new(), bytes: 0, budget }
+        Self { turns: VecDeque::new(), bytes: 0, budget, open_calls: VecDeque::new() }
     }
 
     pub fn steps(&self) -> Vec<Arc<Step>> {
@@ -33,6 +49,7 @@ impl History {
     }
 
     pub fn push(&mut self, step: Arc<Step>) {
+        self.open_calls.iter_mut().for_each(|call| call.index = None);
         if matches!(*step, Step::User(_)) {
             self.turns.push_back(Exchange::default());
         }
@@ -56,9 +73,42 @@ impl History {
         }
     }
 
-    /// Forgets the latest turn.
+    /// Forgets all that the model first heard in the latest turn.
     pub fn withdraw(&mut self) {
-        self.bytes -= self.turns.pop_back().map_or(0, |turn| turn.bytes);
+        let withdrawn = [self.turns.pop_back(), self.turns.pop_back_if(|turn| turn.is_answered)];
+        self.bytes -= withdrawn.iter().flatten().map(|turn| turn.bytes).sum::<usize>();
+    }
+
+    pub fn last(&self) -> Option<&Step> {
+        self.turns.back()?.steps.last().map(|step| &**step)
+    }
+
+    /// Notes a call of the last step's.
+    pub fn open(&mut self, ClientCall { id, name, index, .. }: &ClientCall) {
+        if self.open_calls.len() == OPEN_CALLS {
+            self.open_calls.pop_front();
+        }
+        self.open_calls.push_back(OpenCall { id: id.clone(), name: name.clone(), index: Some(*index) });
+    }
+
+    pub fn awaits(&self, id: &str) -> bool {
+        self.open_calls.iter().any(|call| call.id == id)
+    }
+
+    /// Puts a result in its call. If the model has gone on without it, this gives a note to tell it in.
+    pub fn answer(&mut self, ClientResult { id, result }: &ClientResult) -> Option<String> {
+        let open = self.open_calls.remove(self.open_calls.iter().position(|call| call.id == *id)?)?;
+        if let (Some(index), Some(turn)) = (open.index, self.turns.back_mut())
+            && let Some(Step::Assistant { calls, .. }) = turn.steps.last_mut().map(Arc::make_mut)
+            && let Some(call) = calls.get_mut(index)
+        {
+            let before = std::mem::replace(&mut call.result, result.clone()).len();
+            turn.bytes = turn.bytes + result.len() - before;
+            self.bytes = self.bytes + result.len() - before;
+            turn.is_answered = true;
+            return None;
+        }
+        Some(format!("Your earlier call of {} has now given: {}", open.name, Value::from(result.as_str())))
     }
 }
 

@@ -46,7 +46,7 @@ pub use model::{
 pub use renderer::Renderer;
 pub use route::{Routed, Router};
 pub use session::Session;
-pub use tool::{McpServer, Show, Tool};
+pub use tool::{ClientTools, McpServer, Show, Tool};
 pub use turn::{Control, Input, Running, Turn, Ui};
 
 /// Why a tool, handler or function failed.

@@ -221,6 +221,7 @@ impl Session {
                 self.running = false;
                 self.surfaces.settle();
             }
+            Event::ClientCall(call) => self.history.open(call),
             Event::Memo(memo) => self.remember(memo),
             Event::Text(_) | Event::Diagnostic(_) | Event::Tool(_) | Event::Decision(_) => {}
         }
@@ -271,6 +272,9 @@ impl Session {
                         }
                     });
                 }
+            }
+            Memo::ClientResult(result) => {
+                self.history.answer(result).into_iter().for_each(|note| self.note(note));
             }
             Memo::Cancel => {}
             Memo::Taken(event) => self.taken = *event,

@@ -12,7 +12,7 @@ use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::NAME_BYTES;
+use super::local_name;
 use crate::handler::guarded;
 use crate::http::json_or_text;
 use crate::model::key_variables;
@@ -143,15 +143,6 @@ impl Link {
 /// MCP Apps keeps some tools for a server's own views.
 fn is_for_model(listed: &rmcp::model::Tool) -> bool {
     json!(listed.meta)["ui"]["visibility"].as_array().is_none_or(|callers| callers.contains(&"model".into()))
-}
-
-/// MCP allows dots and 128 characters in a name, and providers do not.
-fn local_name(name: &str) -> String {
-    let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    if name.len() > NAME_BYTES {
-        name.drain(NAME_BYTES / 2..name.len() - NAME_BYTES / 2);
-    }
-    name
 }
 
 /// What a model is told of one block of a result.

@@ -1,5 +1,6 @@
 //! Tools: what a model can call, and how the user sees the result.
 
+mod client;
 mod mcp;
 mod schema;
 
@@ -15,6 +16,7 @@ use serde_json::Value;
 use weft_ui::Catalogs;
 use weft_ui::protocol::CreateSurface;
 
+pub use self::client::ClientTools;
 pub use self::mcp::McpServer;
 use crate::card::Answer;
 use crate::{Card, Endpoint, Failure, SetupError, ToolSpec, Ui};
@@ -30,6 +32,15 @@ const NAME_BYTES: usize = 64;
 pub(crate) fn is_name(name: &str) -> bool {
     (1..=NAME_BYTES).contains(&name.len())
         && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
+}
+
+/// MCP and AG-UI allow names that providers do not.
+fn local_name(name: &str) -> String {
+    let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    if name.len() > NAME_BYTES {
+        name.drain(NAME_BYTES / 2..name.len() - NAME_BYTES / 2);
+    }
+    name
 }
 
 /// When a tool's card is shown.
@@ -167,26 +178,6 @@ impl Tool {
     /// Runs on the model's word, even if its MCP server does not mark it as harmless.
     pub fn unconfirmed(self) -> Self {
         Self { confirmation: None, ..self }
-    }
-
-    /// Why `arguments` are not worth running or showing the user, if they plainly are not.
-    pub(crate) fn refuse(&self, arguments: &Value) -> Option<String> {
-        let Some(fields) = arguments.as_object() else {
-            return Some("the arguments are not a JSON object".into());
-        };
-        let schema = &self.spec.parameters;
-        let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        if let Some(missing) = required.find(|name| !fields.contains_key(*name)) {
-            return Some(format!("the argument `{missing}` is required"));
-        }
-        // An argument that a confirmation card does not know of would run unseen.
-        let open = schema.get("additionalProperties").is_some_and(|allowed| *allowed != false)
-            || schema.get("patternProperties").is_some();
-        let declared = schema["properties"].as_object().filter(|_| !open)?;
-        fields
-            .keys()
-            .find(|name| !declared.contains_key(*name))
-            .map(|name| format!("there is no argument `{name}`"))
     }
 
     pub(crate) fn check(&self, catalogs: &Catalogs) -> Result<(), SetupError> {

@@ -1,6 +1,8 @@
-//! A tool's parameters in a form that every provider accepts.
+//! A tool's parameters in a form that every provider accepts, and the arguments that plainly do not fit them.
 
 use serde_json::{Value, json};
+
+use crate::ToolSpec;
 
 /// OpenAI and Anthropic refuse the whole request when one schema has these at its top, or has no `properties`.
 const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
@@ -41,6 +43,28 @@ pub(super) fn flatten(mut schema: Value) -> Value {
         top.entry("additionalProperties").or_insert(true.into());
     }
     schema
+}
+
+impl ToolSpec {
+    /// Why `arguments` are not worth running or showing the user, if they plainly are not.
+    pub(crate) fn refuse(&self, arguments: &Value) -> Option<String> {
+        let Some(fields) = arguments.as_object() else {
+            return Some("the arguments are not a JSON object".into());
+        };
+        let schema = &self.parameters;
+        let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        if let Some(missing) = required.find(|name| !fields.contains_key(*name)) {
+            return Some(format!("the argument `{missing}` is required"));
+        }
+        // An argument that a confirmation card does not know of would run unseen.
+        let open = schema.get("additionalProperties").is_some_and(|allowed| *allowed != false)
+            || schema.get("patternProperties").is_some();
+        let declared = schema["properties"].as_object().filter(|_| !open)?;
+        fields
+            .keys()
+            .find(|name| !declared.contains_key(*name))
+            .map(|name| format!("there is no argument `{name}`"))
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What the model is told besides the user's words: the screen, the user's edits and what it missed.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use weft_ui::{Catalogs, Diagnostic, Format, Message, Name, decompile_with_ids};
 
 use crate::history::cut;
 use crate::screen::Screen;
-use crate::{Edit, Session, Step};
+use crate::{ClientResult, Edit, Session, Step};
 
 /// Bytes spent on showing the current surfaces. Older ones are only named.
 const SCREEN_BYTES: usize = 24_000;
@@ -33,8 +34,16 @@ pub(super) struct Context {
 }
 
 impl Context {
-    /// `entered` are edits that the session has yet to be told of.
-    pub fn new(session: &mut Session, entered: &[Edit], catalogs: Catalogs) -> Self {
+    /// The session has yet to be told of `entered` and `results`.
+    pub fn new(
+        session: &mut Session,
+        entered: &[Edit],
+        results: &[ClientResult],
+        catalogs: Catalogs,
+    ) -> Self {
+        let mut history = Cow::Borrowed(&session.history);
+        let late: Vec<_> = results.iter().filter_map(|result| history.to_mut().answer(result)).collect();
+        let history = history.steps();
         let mut screen = session.screen();
         entered.iter().for_each(|edit| screen.edit(edit));
         let mut edits: Vec<_> = session.edits.values().collect();
@@ -53,12 +62,13 @@ impl Context {
             catalogs,
             screen: screen.into(),
             written: Vec::new(),
-            history: session.history.steps(),
+            history,
             cards: session.cards.clone(),
             news: session
                 .notes
                 .iter()
                 .cloned()
+                .chain(late)
                 .chain(edits.iter().skip(edits.len().saturating_sub(EDITS)).map(edit))
                 .collect(),
         }

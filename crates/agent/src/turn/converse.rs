@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use weft_ui::{Diagnostic, limits};
 
+use super::client::GO_ON;
 use super::context::{self, Context};
 use super::filter::Reasoning;
 use super::stage::Author;
@@ -68,23 +69,24 @@ impl Runner {
             self.control.stage.lock().say(NO_MODEL.into());
             return Ok(());
         };
+        let reports = agent.placement == Placement::Report;
+        let mut findings = if reports && said == GO_ON { self.earlier_findings() } else { String::new() };
         let said = self.context.with_news(&said);
         let aside = self.extras.context.as_ref().map(|context| format!("[{context}]\n")).unwrap_or_default();
         let asked = self.context.with_screen(&(aside + &said), agent.format);
         self.remember(Step::User(said));
         let mut request = self.request(self.context.history.clone(), asked.clone(), true);
-        let mut findings = String::new();
         for _ in 0..agent.max_steps {
             let answer = self.ask(&**model, &request, Author::Model).await?;
             if answer.completion.calls.is_empty() || answer.completion.cut_off.is_some() {
                 return self.conclude(&**model, request, answer).await;
             }
             let Answer { text, completion: Completion { mut calls, native, .. }, .. } = answer;
-            let finished =
-                agent.placement == Placement::Report && calls.iter().any(|call| call.name == FINISH);
-            let ends = self.call_tools(&mut calls, &mut findings).await;
+            let finished = reports && !agent.specs.is_empty() && calls.iter().any(|call| call.name == FINISH);
+            let (ends, for_client) = self.call_tools(&mut calls, &mut findings).await;
             self.remember(Step::Assistant { text: text.clone(), calls: calls.clone(), native: None });
             if self.control.unless_stopped(async { ends }).await? {
+                self.hand_over(&calls, &for_client);
                 return Ok(());
             }
             if finished {
@@ -114,7 +116,12 @@ impl Runner {
 
     fn request(&self, history: Vec<Arc<Step>>, asked: String, with_tools: bool) -> Request {
         let agent = &self.agent.0;
-        let tools = if with_tools { agent.specs.clone() } else { Arc::default() };
+        let mut lent = self.extras.client_tools.beside(&agent.specs).peekable();
+        let tools = match lent.peek() {
+            _ if !with_tools => Arc::default(),
+            None => agent.specs.clone(),
+            Some(_) => agent.specs.iter().chain(lent).cloned().collect(),
+        };
         let mut steps = agent.examples.clone();
         history.into_iter().for_each(|step| push(&mut steps, step));
         let before = steps.len();

@@ -6,7 +6,7 @@ use weft_ui::Name;
 use weft_ui::protocol::{Action, Object};
 
 use super::Ui;
-use crate::{Failure, Renderer, Session};
+use crate::{ClientResult, ClientTools, Failure, Renderer, Session};
 
 pub(super) type Script = Box<dyn FnOnce(Ui) -> BoxFuture<'static, Result<(), Failure>> + Send>;
 
@@ -23,12 +23,15 @@ pub(super) struct Extras {
     pub key: Option<String>,
     pub catalogs: Option<Vec<Name>>,
     pub context: Option<String>,
+    pub client_tools: ClientTools,
+    pub results: Vec<ClientResult>,
 }
 
 pub(super) enum Cause<A> {
     Text(String),
     Action(A),
     Script(Script),
+    Results,
 }
 
 impl Input {
@@ -52,6 +55,23 @@ impl Input {
         F: Future<Output = Result<(), Failure>> + Send + 'static,
     {
         Self::new(Cause::Script(Box::new(|ui| script(ui).boxed())))
+    }
+
+    /// The client has run its tools, and the model goes on from their results.
+    pub fn results(results: Vec<ClientResult>) -> Self {
+        Self::new(Cause::Results).with_results(results)
+    }
+
+    /// Brings results along. Those of calls that are unknown, or have been answered, are passed over.
+    pub fn with_results(mut self, results: Vec<ClientResult>) -> Self {
+        self.extras.results = results;
+        self
+    }
+
+    /// Offers the model the client's own tools in this turn. One with the name of an agent's tool is left out.
+    pub fn with_client_tools(mut self, tools: ClientTools) -> Self {
+        self.extras.client_tools = tools;
+        self
     }
 
     /// Marks it, so that whoever keeps the log can tell when it is sent again.

@@ -1,6 +1,7 @@
 //! One turn: an input is checked against the session, and then runs by itself and yields events.
 
 mod backlog;
+mod client;
 mod context;
 mod converse;
 mod expansion;
@@ -53,12 +54,17 @@ impl Agent {
     /// Checks `input` against `session`, which is left as it was.
     ///
     /// # Errors
-    /// When an action is not one that the screen offers.
+    /// When an action is not one that the screen offers, or results that come alone answer no call.
     pub fn turn(&self, session: &mut Session, input: Input) -> Result<Turn, Box<Diagnostic>> {
         let (key, mut opening, mut entered, mut sent) =
             (input.key(), Opening::default(), Vec::new(), Object::new());
         let Input { cause, extras } = input;
+        let results = client::awaited(&session.history, &extras.results);
         let cause = match cause {
+            Cause::Results => {
+                client::check_resumption(&session.history, &results)?;
+                Cause::Results
+            }
             Cause::Script(script) => Cause::Script(script),
             Cause::Text(text) => {
                 opening.text = Some(text.clone());
@@ -82,13 +88,14 @@ impl Agent {
             .iter()
             .filter(|it| shown.is_none_or(|ids| ids.contains(&it.id().into())));
         let macros = self.0.macros.over(&Catalogs::new(shown.cloned()));
-        let mut context = Context::new(session, &entered, macros.catalogs().clone());
+        let mut context = Context::new(session, &entered, &results, macros.catalogs().clone());
         let (stage, events) = Stage::new(self, session, &context.screen, macros);
         context.written = stage.lock().compiler.written().snapshot();
         let changed = extras.catalogs.clone().filter(|ids| Some(ids) != session.renderer_catalogs.as_ref());
         let memos = [key.map(|key| Memo::Request { key, context: sent }), changed.map(Memo::Catalogs)];
         let opening = entered.into_iter().map(Event::Edit).chain([Event::Turn(opening)]);
-        let opening = opening.chain(memos.into_iter().flatten().map(Event::Memo)).collect();
+        let memos = memos.into_iter().flatten().chain(results.into_iter().map(Memo::ClientResult));
+        let opening = opening.chain(memos.map(Event::Memo)).collect();
         Ok(Turn { agent: self.clone(), opening, cause, extras, context, stage, events })
     }
 }
@@ -119,6 +126,7 @@ impl Turn {
         let cause = match self.cause {
             Cause::Text(text) => Cause::Text(text),
             Cause::Action(click) => Cause::Action(click.received),
+            Cause::Results => Cause::Results,
             Cause::Script(script) => Cause::Script(script),
         };
         Input { cause, extras: self.extras }
@@ -134,6 +142,7 @@ impl Turn {
             let outcome = match cause {
                 Cause::Text(text) => runner.hear(text).await,
                 Cause::Action(click) => runner.react(*click).await,
+                Cause::Results => runner.converse(client::GO_ON.into()).await,
                 Cause::Script(script) => runner.perform(script).await,
             };
             let filled = match runner.control.stage.end_with_macros() {

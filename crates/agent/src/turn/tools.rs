@@ -1,13 +1,12 @@
 //! Running the tools that the model calls, and showing their cards.
 
-use std::fmt::Write;
-
 use futures::future::join_all;
 use serde_json::Value;
 use tracing::Instrument;
 use weft_ui::Name;
 use weft_ui::protocol::data;
 
+use super::client::UNANSWERED;
 use super::converse::Runner;
 use super::filter::mark;
 use super::stage::Held;
@@ -32,11 +31,13 @@ pub(super) struct Outcome {
     /// The card that the model is to place.
     pub to_place: Option<Name>,
     pub ends_turn: bool,
+    /// The client is to run it.
+    for_client: bool,
 }
 
 impl Outcome {
     fn of(result: impl Into<String>) -> Self {
-        Self { result: result.into(), to_place: None, ends_turn: false }
+        Self { result: result.into(), to_place: None, ends_turn: false, for_client: false }
     }
 
     /// The result, with how to place its card.
@@ -50,21 +51,22 @@ impl Outcome {
 }
 
 impl Runner {
-    /// Runs `calls` side by side and fills in their results. Says whether the turn is over.
-    pub async fn call_tools(&self, calls: &mut [ToolCall], findings: &mut String) -> bool {
+    /// Runs `calls` side by side and fills in their results. Says whether the turn is over, and which are the client's.
+    pub async fn call_tools(&self, calls: &mut [ToolCall], findings: &mut String) -> (bool, Vec<usize>) {
         let outcomes = join_all(calls.iter().map(|call| self.call_tool(call))).await;
         let reports = self.agent.0.placement == Placement::Report;
         for (call, outcome) in calls.iter_mut().zip(&outcomes) {
             call.result = if reports { outcome.result.clone() } else { outcome.told() };
-            if reports && call.name != FINISH {
-                writeln!(findings, "{}({}) gave {}", call.name, call.arguments, outcome.told()).ok();
+            if reports {
+                *findings += &finding(call, &outcome.told());
             }
             // Providers refuse a history in which arguments are not an object.
             if !call.arguments.is_object() {
                 call.arguments = Value::Object(Default::default());
             }
         }
-        outcomes.iter().any(|outcome| outcome.ends_turn)
+        let for_client = (0..outcomes.len()).filter(|at| outcomes[*at].for_client).collect();
+        (outcomes.iter().any(|outcome| outcome.ends_turn), for_client)
     }
 
     pub fn tool(&self, name: &str) -> Option<&Tool> {
@@ -78,19 +80,30 @@ impl Runner {
         }
         let tool = match self.tool(&call.name) {
             Some(tool) => tool,
-            None if call.name == FINISH && self.agent.0.placement == Placement::Report => {
+            None if call.name == FINISH && self.agent.0.specs.iter().any(|spec| spec.name == FINISH) => {
                 return Outcome::of("ok");
             }
-            None => return self.failed(&call, "there is no such tool"),
+            None => return self.leave_to_client(&call),
         };
         // Some providers number the calls of every reply from the start, or not at all.
         call.id = uuid::Uuid::new_v4().simple().to_string();
-        if let Some(reason) = tool.refuse(&call.arguments) {
+        if let Some(reason) = tool.spec.refuse(&call.arguments) {
             return self.failed(&call, &reason);
         }
         match &tool.confirmation {
             Some(confirmation) => self.ask_user(&call, confirmation),
             None => self.run_tool(tool, &call, None).await,
+        }
+    }
+
+    fn leave_to_client(&self, call: &ToolCall) -> Outcome {
+        let Some(tool) = self.extras.client_tools.get(&call.name) else {
+            return self.failed(call, "there is no such tool");
+        };
+        match tool.spec.refuse(&call.arguments) {
+            // The client is not told, since it would draw this as a call of its own.
+            Some(reason) => Outcome::of(format!("Error: {reason}")),
+            None => Outcome { ends_turn: true, for_client: true, ..Outcome::of(UNANSWERED) },
         }
     }
 
@@ -215,6 +228,15 @@ impl Runner {
                 ..Outcome::of(format!("{result}\n[The user sees this on a card; do not repeat its data.]"))
             },
         }
+    }
+}
+
+/// A call as a report's request lists it.
+pub(super) fn finding(call: &ToolCall, result: &str) -> String {
+    if call.name == FINISH {
+        String::new()
+    } else {
+        format!("{}({}) gave {result}\n", call.name, call.arguments)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod actions;
 mod cards;
+mod client_tools;
 mod macros;
 mod turns;
 

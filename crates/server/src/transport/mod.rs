@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use weft_ui::RendererMessage;
 use weft_ui::dialect::Wire;
-use weft_ui_agent::{Input, Renderer};
+use weft_ui_agent::{ClientResult, ClientTools, Input, Renderer};
 
 pub use self::a2a::RemoteAgent;
 use self::reading::{Output, Reading};
@@ -67,7 +67,10 @@ struct Ask {
     /// The renderer's, which has what the user entered.
     data_model: Option<Value>,
     /// What the model is told in this turn only.
-    aside: Option<String>,
+    context: Option<String>,
+    client_tools: ClientTools,
+    /// Of the client's tools, old ones included.
+    results: Vec<ClientResult>,
 }
 
 /// What came of an [`Ask`].
@@ -95,6 +98,9 @@ impl Ask {
         if inputs.is_empty() && !text.trim().is_empty() {
             inputs.push(Input::text(text));
         }
+        if inputs.is_empty() && others.is_empty() && !self.results.is_empty() {
+            inputs.push(Input::results(Vec::new()));
+        }
         let calls = others.iter().any(|other| matches!(other, RendererMessage::CallAgentFunction(_)));
         if inputs.len() > 1 || calls && !inputs.is_empty() {
             return Err(Error::Invalid("send each action or function call in a request of its own".into()));
@@ -102,7 +108,14 @@ impl Ask {
         if inputs.is_empty() && others.is_empty() {
             return Err(Error::Invalid("the request has neither the user's text nor an action".into()));
         }
-        let mut input = inputs.pop().map(|input| input.with_key(self.key).for_renderer(renderer));
+        let mut input = inputs.pop().map(|input| {
+            let input = input.with_client_tools(self.client_tools).with_results(self.results);
+            self.context
+                .into_iter()
+                .fold(input, Input::with_context)
+                .with_key(self.key)
+                .for_renderer(renderer)
+        });
         if let Some(model) = self.data_model {
             // A repeat's data model is an old one, and would undo what was entered since.
             let earlier;
@@ -121,7 +134,7 @@ impl Ask {
             }
         }
         let Some(input) = input else { return Ok(Outcome::Answers(answers)) };
-        let receipt = conversation.start(self.aside.into_iter().fold(input, Input::with_context)).await?;
+        let receipt = conversation.start(input).await?;
         Ok(receipt.turn.map_or(Outcome::Answers(answers), Outcome::Turn))
     }
 }

@@ -1,7 +1,7 @@
 //! One turn, as one renderer must be sent it.
 
 use futures::{Stream, stream};
-use weft_ui_agent::{End, Event, ToolProgress};
+use weft_ui_agent::{ClientCall, End, Event, ToolProgress};
 
 use crate::conversation::{Change, Seat, Translation};
 use crate::{Conversation, Error, Feed, Result};
@@ -10,6 +10,7 @@ pub(super) enum Output {
     Text(String),
     Screen(Change),
     Tool(ToolProgress),
+    ClientCall(ClientCall),
     End(End),
 }
 
@@ -74,6 +75,7 @@ impl Reading {
                 _ => Output::Text(text),
             },
             (_, Event::Tool(progress)) => Output::Tool(progress),
+            (_, Event::ClientCall(call)) => Output::ClientCall(call),
             (_, Event::End(end)) => Output::End(end),
             _ => return,
         };

@@ -32,7 +32,7 @@ impl Progress {
             Output::Text(text) => self.text.push_str(&text),
             Output::Screen(change) => self.messages.extend(change.messages),
             Output::End(end) => self.end = Some(end),
-            Output::Tool(_) => {}
+            Output::Tool(_) | Output::ClientCall(_) => {}
         }
     }
 }

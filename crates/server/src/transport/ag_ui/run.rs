@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use weft_ui::Name;
-use weft_ui_agent::{End, Status, ToolProgress, ToolStatus, Usage};
+use weft_ui_agent::{ClientCall, End, Status, ToolProgress, ToolStatus, Usage};
 
 use super::RunInput;
 use crate::Result;
@@ -20,7 +20,7 @@ const ACTIVITY: &str = "a2ui-surface";
 pub(super) struct Run {
     thread_id: String,
     run_id: String,
-    /// Clients before 1.0 refuse the outcome `cancelled`.
+    /// Clients before 1.0 refuse the outcomes that it added.
     knows_outcomes: bool,
     /// The surfaces of which this run has sent no snapshot.
     unsent: HashMap<Name, Arc<Drawn>>,
@@ -29,6 +29,8 @@ pub(super) struct Run {
     open_text: Option<String>,
     /// Our id for each open call, since a provider's may recur.
     calls: HashMap<String, String>,
+    /// The calls that are left for the client to answer.
+    pending: Vec<String>,
     events: Vec<String>,
     over: bool,
 }
@@ -62,6 +64,10 @@ impl Run {
                 Output::Text(text) => self.say(id, &text),
                 Output::Screen(change) => self.draw(id, change),
                 Output::Tool(progress) => self.call(id, progress),
+                Output::ClientCall(ClientCall { id, name, arguments, .. }) => {
+                    self.announce(&id, &name, &arguments.to_string());
+                    self.pending.push(id);
+                }
                 Output::End(end) => self.end(end),
             }),
             Err(error) => {
@@ -144,14 +150,18 @@ impl Run {
         ));
     }
 
+    fn announce(&mut self, call: &str, name: &str, arguments: &str) {
+        self.close_text();
+        self.emit(json!({"type": "TOOL_CALL_START", "toolCallId": call, "toolCallName": name}));
+        self.emit(json!({"type": "TOOL_CALL_ARGS", "toolCallId": call, "delta": arguments}));
+        self.emit(json!({"type": "TOOL_CALL_END", "toolCallId": call}));
+    }
+
     /// Arguments and results are between the model and the tool. A client is told only how the call went.
     fn call(&mut self, id: u64, ToolProgress { id: own, name, status }: ToolProgress) {
         let call = self.calls.remove(&own).unwrap_or_else(|| {
-            self.close_text();
             let call = format!("{}-call", self.name(id));
-            self.emit(json!({"type": "TOOL_CALL_START", "toolCallId": call, "toolCallName": name}));
-            self.emit(json!({"type": "TOOL_CALL_ARGS", "toolCallId": call, "delta": "{}"}));
-            self.emit(json!({"type": "TOOL_CALL_END", "toolCallId": call}));
+            self.announce(&call, &name, "{}");
             call
         });
         if status == ToolStatus::Running {
@@ -173,6 +183,8 @@ impl Run {
         };
         if status == Status::Cancelled && self.knows_outcomes {
             event["outcome"] = json!({"type": "cancelled"});
+        } else if status == Status::Done && self.knows_outcomes && !self.pending.is_empty() {
+            event["outcome"] = json!({"type": "success", "pendingToolCallIds": self.pending});
         }
         if let Some(Usage { input, cached, output }) = usage {
             event["usage"] =
