@@ -24,9 +24,15 @@ function Surface({ operations }) {
 
 function App() {
   const [messages, setMessages] = useState([]);
+  const [surfaces, setSurfaces] = useState({});
   const [error, setError] = useState("");
   useEffect(() => {
     return agent.subscribe({
+      // A later snapshot only restates what this page has drawn, and would undo what is being typed.
+      onActivitySnapshotEvent: ({ event: { messageId, content } }) =>
+        setSurfaces((all) => ({ [messageId]: content.a2ui_operations, ...all })),
+      onActivityDeltaEvent: ({ event: { messageId, patch } }) =>
+        setSurfaces((all) => ({ ...all, [messageId]: [...all[messageId], ...patch.map(({ value }) => value)] })),
       onMessagesChanged: ({ messages }) => setMessages([...messages]),
       onRunErrorEvent: ({ event }) => setError(event.message),
     }).unsubscribe;
@@ -46,7 +52,7 @@ function App() {
       {messages.map(({ id, role, content }) =>
         role === "activity" ? (
           <A2UIProvider key={id} onAction={(a2uiAction) => run({ a2uiAction })}>
-            <Surface operations={content.a2ui_operations} />
+            <Surface operations={surfaces[id]} />
           </A2UIProvider>
         ) : (
           role !== "tool" &&

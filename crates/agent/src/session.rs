@@ -15,7 +15,6 @@ use weft_ui::{Catalogs, Component, Diagnostic, Message, Name, Surfaces};
 
 use crate::card::Answer;
 use crate::history::History;
-use crate::screen::Screen;
 use crate::{Edit, End, Event, Memo, Step, ToolCall};
 
 /// Notes kept for the model's next turn; older ones are dropped.
@@ -87,11 +86,12 @@ impl Session {
         self.surfaces.iter().map(|surface| surface.snapshot()).collect()
     }
 
-    pub(crate) fn screen(&mut self) -> Screen {
+    /// As [`Session::snapshot`], making anew only those of surfaces that have changed.
+    pub fn shared_snapshot(&mut self) -> Vec<Arc<Message>> {
         let snapshots = self.surfaces.iter().map(|surface| {
             self.snapshots.entry(surface.id().into()).or_insert_with(|| surface.snapshot().into()).clone()
         });
-        Screen::new(snapshots.collect())
+        snapshots.collect()
     }
 
     /// The turn that has begun and not ended, by the number of its opening event. Events count from 1.

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { HttpAgent } from "@ag-ui/client";
-import { type Loose, until } from "../support/weft.ts";
+import { command, folder, type Loose, until } from "../support/weft.ts";
 import { booking, click, FORM, UPDATE } from "./round.ts";
 
 const { weft, llm, script, told } = await booking();
@@ -17,6 +17,7 @@ function client(query = "", threadId: string = crypto.randomUUID()) {
   const operations = (): Loose[] => agent.messages.flatMap((it: Loose) => it.content?.a2ui_operations ?? []);
   return { agent, events, operations };
 }
+const values = (operations: Loose[]) => operations.flatMap((it) => it.updateDataModel?.value ?? []);
 const clicked = { forwardedProps: { a2uiAction: { userAction: click() } } };
 
 test("@ag-ui/client makes a full round, in CopilotKit's dialect", async () => {
@@ -30,8 +31,7 @@ test("@ag-ui/client makes a full round, in CopilotKit's dialect", async () => {
   assert.match(told(), /book.*Ada/);
   assert.equal(agent.messages.map((message) => message.role).join(), "user,assistant,activity");
   assert.equal(String(agent.messages[1]?.content).trim(), "Here is the form.");
-  const latest = operations().map((operation) => operation.updateDataModel?.value);
-  assert.deepEqual(latest.slice(-2), ["Ada", "Booked"]);
+  assert.deepEqual(values(operations()), [{ name: "Ada", status: "Not booked" }, "Booked"]);
 });
 
 test("a client that has lost its messages is sent the whole surface, in the dialect that it names", async () => {
@@ -40,8 +40,12 @@ test("a client that has lost its messages is sent the whole surface, in the dial
   await first.agent.runAgent();
   const second = client("?wire=1.0", first.agent.threadId);
   await second.agent.runAgent(clicked);
-  assert.equal(first.operations()[0].version, "1.0");
-  assert.deepEqual(second.operations().slice(0, -2), first.operations());
+  const [{ version, createSurface }, ...changes] = second.operations();
+  assert.deepEqual([version, createSurface.dataModel], ["1.0", { name: "Ada", status: "Not booked" }]);
+  assert.ok(
+    ["root", "status", "name", "book"].every((id) => createSurface.components.some((it: Loose) => it.id === id)),
+  );
+  assert.deepEqual(values(changes), ["Booked"]);
   assert.equal(second.agent.messages.at(-1)?.id, first.agent.messages.at(-1)?.id);
 });
 
@@ -138,19 +142,23 @@ test("an attachment is left out, and the run goes on", async () => {
   assert.match(told(), /^This one\n\(An attachment is left out/);
 });
 
-test("each of many runs sends the surface as a stream from the start has it", async () => {
-  script();
-  const { agent, operations } = client("?wire=0.8");
-  await agent.runAgent();
-  for (const status of ["", "Moved", "Paid"]) {
-    if (status) llm.replies.push({ text: UPDATE.replace("Booked", status) });
-    await agent.runAgent(clicked);
-    const stream = await weft.follow(`/api/conversations/${agent.threadId}`, "wire=0.8");
-    assert.deepEqual(
-      operations(),
-      stream.events.flatMap((event) => event.messages ?? []),
-    );
-    stream.close();
+test("a snapshot is the surface's present state, however many runs have changed it", async () => {
+  for (const wire of ["1.0", "0.9", "0.8"]) {
+    llm.replies.push({ text: FORM });
+    const { agent, events, operations } = client(`?wire=${wire}`);
+    await agent.runAgent();
+    const sizes = new Set();
+    for (const status of ["First", "Moved", "Final"]) {
+      llm.replies.push({ text: `Now\n${UPDATE.replace("Booked", status)}\nDone`, pause: 1 });
+      events.length = 0;
+      await agent.runAgent({ forwardedProps: { a2uiAction: { userAction: click() } } });
+      sizes.add(operations().length);
+      assert.equal(events.filter(({ type }) => type === "TEXT_MESSAGE_START").length, 1);
+    }
+    assert.equal(sizes.size, 1);
+    assert.doesNotMatch(JSON.stringify(operations()), /First|Not booked/);
+    const files = folder({ "drawn.json": JSON.stringify(operations()) });
+    assert.match((await command(["render", "drawn.json", "--as", "text"], files)).out, /Final.*Ada.*Book/s);
   }
 });
 

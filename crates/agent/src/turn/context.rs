@@ -44,7 +44,7 @@ impl Context {
         let mut history = Cow::Borrowed(&session.history);
         let late: Vec<_> = results.iter().filter_map(|result| history.to_mut().answer(result)).collect();
         let history = history.steps();
-        let mut screen = session.screen();
+        let mut screen = Screen::new(session.shared_snapshot());
         entered.iter().for_each(|edit| screen.edit(edit));
         let mut edits: Vec<_> = session.edits.values().collect();
         edits.sort_by_key(|(order, _)| order);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::{Mutex, MutexGuard, watch};
 use weft_ui_agent::{Control, Event, Session};
 
+use super::past::Past;
 use super::{Node, Translation};
 use crate::error::GONE;
 use crate::store::is_full;
@@ -48,6 +49,7 @@ struct State {
     cancelled: Option<u64>,
     /// The latest that a client needed.
     translation: Option<Box<Translation>>,
+    past: Option<Box<Past>>,
     bytes: usize,
     used: Instant,
 }
@@ -66,6 +68,7 @@ impl Log {
             control: None,
             cancelled: None,
             translation: None,
+            past: None,
             bytes: 0,
             used: Instant::now(),
         });
@@ -82,7 +85,9 @@ impl Log {
     }
 
     pub fn is_worth_keeping(&self) -> bool {
-        let is_empty = |state: MutexGuard<State>| state.session.is_none() && state.translation.is_none();
+        let is_empty = |state: MutexGuard<State>| {
+            state.session.is_none() && state.translation.is_none() && state.past.is_none()
+        };
         !self.tail.borrow().gone && !self.state.try_lock().is_ok_and(is_empty)
     }
 
@@ -128,7 +133,7 @@ impl Log {
     pub fn rest(&self, idle: Duration) {
         let Ok(mut state) = self.state.try_lock() else { return };
         if state.control.is_none() && state.used.elapsed() > idle && self.queue.try_lock().is_ok() {
-            (state.session, state.translation) = (None, None);
+            (state.session, state.translation, state.past) = (None, None, None);
             self.tail.send_if_modified(|tail| {
                 (tail.recent, tail.recent_bytes) = Default::default();
                 false
@@ -211,6 +216,11 @@ impl Writer<'_> {
     pub fn translation(&mut self) -> &mut Option<Box<Translation>> {
         self.state.used = Instant::now();
         &mut self.state.translation
+    }
+
+    pub fn past(&mut self) -> &mut Option<Box<Past>> {
+        self.state.used = Instant::now();
+        &mut self.state.past
     }
 
     /// Stores `events`, then tells the followers. `false` means that another node wrote first: nothing is

@@ -1,9 +1,12 @@
 //! One turn, as one renderer must be sent it.
 
+use std::collections::HashMap;
+
 use futures::{Stream, stream};
+use weft_ui::{Message, Name};
 use weft_ui_agent::{ClientCall, End, Event, ToolProgress};
 
-use crate::conversation::{Change, Seat, Translation};
+use crate::conversation::{Change, Drawn, Seat, Translation};
 use crate::{Conversation, Error, Feed, Result};
 
 pub(super) enum Output {
@@ -17,7 +20,9 @@ pub(super) enum Output {
 /// Each output comes with its event's id.
 pub(super) struct Reading {
     feed: Feed,
-    pub translation: Box<Translation>,
+    translation: Box<Translation>,
+    /// Earlier surfaces that are given whole before their first change.
+    unstated: HashMap<Name, Drawn>,
     ready: Vec<(u64, Output)>,
     ended: bool,
 }
@@ -32,7 +37,20 @@ impl Reading {
     ) -> Result<Self> {
         let feed = conversation.follow_from(seat, turn).await?;
         let translation = translation.skip_to(conversation, turn).await?.into();
-        Ok(Self { feed, translation, ready: Vec::new(), ended: false })
+        Ok(Self { feed, translation, unstated: HashMap::new(), ready: Vec::new(), ended: false })
+    }
+
+    /// As [`Reading::open`], for a renderer that may have lost what came before. An earlier surface that the
+    /// turn changes is first created again, as it was then and under the id of the event that had created it.
+    pub async fn standing_alone(
+        conversation: &Conversation,
+        seat: Seat,
+        turn: u64,
+        translation: Translation,
+    ) -> Result<Self> {
+        let feed = conversation.follow_from(seat, turn).await?;
+        let unstated = conversation.screen_at(turn).await?;
+        Ok(Self { feed, translation: translation.into(), unstated, ready: Vec::new(), ended: false })
     }
 
     /// The turn up to its end or, unless `wait`, as far as it had come when this was opened.
@@ -67,7 +85,21 @@ impl Reading {
         Ok(())
     }
 
+    fn restate(&mut self, event: &Event) {
+        let surface_id = match event {
+            Event::Message(message) => message.surface_id(),
+            Event::Edit(edit) => Some(edit.surface_id.as_str()),
+            _ => None,
+        };
+        if let Some(Drawn { created, whole }) = surface_id.and_then(|id| self.unstated.remove(id))
+            && !matches!(event, Event::Message(Message::CreateSurface(_)))
+        {
+            self.ready.push((created, Output::Screen(self.translation.write_message(&whole))));
+        }
+    }
+
     fn take(&mut self, id: u64, event: Event) {
+        self.restate(&event);
         let output = match (self.translation.write(&event), event) {
             (Some(change), _) => Output::Screen(change),
             (_, Event::Text(text)) => match self.ready.last_mut() {

@@ -43,8 +43,8 @@ pub(super) async fn run(
         Outcome::Turn(turn) => turn,
         Outcome::Answers(answers) => return Ok(data_stream(stream::iter(run.answer(answers)))),
     };
-    let mut reading = Reading::open(&conversation, seat, turn, translation.recalling()).await?;
-    let started = stream::iter(run.recall(reading.translation.take_drawn()));
+    let reading = Reading::standing_alone(&conversation, seat, turn, translation).await?;
+    let started = stream::iter(run.write(Ok(Vec::new())));
     Ok(data_stream(started.chain(reading.batches().flat_map(move |batch| {
         let events = run.write(batch);
         if run.is_over() {

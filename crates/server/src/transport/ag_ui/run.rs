@@ -1,7 +1,6 @@
 //! A turn as AG-UI's events.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 use weft_ui::Name;
@@ -9,7 +8,7 @@ use weft_ui_agent::{ClientCall, End, Status, ToolProgress, ToolStatus, Usage};
 
 use super::RunInput;
 use crate::Result;
-use crate::conversation::{Change, Drawn};
+use crate::conversation::Change;
 use crate::transport::Output;
 
 const VERSION: &str = "1.0";
@@ -22,17 +21,22 @@ pub(super) struct Run {
     run_id: String,
     /// Clients before 1.0 refuse the outcomes that it added.
     knows_outcomes: bool,
-    /// The surfaces of which this run has sent no snapshot.
-    unsent: HashMap<Name, Arc<Drawn>>,
-    /// The others, each with the event that created it, which names its activity in every run.
-    sent: HashMap<Name, u64>,
-    open_text: Option<String>,
+    activities: HashMap<Name, Activity>,
+    /// The event with which the text that is being written began.
+    open_text: Option<u64>,
     /// Our id for each open call, since a provider's may recur.
     calls: HashMap<String, String>,
     /// The calls that are left for the client to answer.
     pending: Vec<String>,
     events: Vec<String>,
     over: bool,
+}
+
+struct Activity {
+    /// The event that created its surface, which names it in every run.
+    created: u64,
+    /// Whether this run has sent its snapshot.
+    is_sent: bool,
 }
 
 impl Run {
@@ -50,12 +54,6 @@ impl Run {
         self.pass_on(messages);
         self.emit(self.boundary("RUN_FINISHED"));
         self.events
-    }
-
-    /// Takes the surfaces that were there before the turn.
-    pub fn recall(&mut self, drawn: HashMap<Name, Arc<Drawn>>) -> Vec<String> {
-        self.unsent = drawn;
-        std::mem::take(&mut self.events)
     }
 
     pub fn write(&mut self, batch: Result<Vec<(u64, Output)>>) -> Vec<String> {
@@ -106,18 +104,17 @@ impl Run {
         if delta.is_empty() {
             return;
         }
+        let message = self.name(self.open_text.unwrap_or(id));
         if self.open_text.is_none() {
-            self.open_text = Some(self.name(id));
-            self.emit(
-                json!({"type": "TEXT_MESSAGE_START", "messageId": self.open_text, "role": "assistant"}),
-            );
+            self.open_text = Some(id);
+            self.emit(json!({"type": "TEXT_MESSAGE_START", "messageId": message, "role": "assistant"}));
         }
-        self.emit(json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": self.open_text, "delta": delta}));
+        self.emit(json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": message, "delta": delta}));
     }
 
     fn close_text(&mut self) {
         if let Some(id) = self.open_text.take() {
-            self.emit(json!({"type": "TEXT_MESSAGE_END", "messageId": id}));
+            self.emit(json!({"type": "TEXT_MESSAGE_END", "messageId": self.name(id)}));
         }
     }
 
@@ -125,29 +122,27 @@ impl Run {
     fn draw(&mut self, id: u64, Change { surface_id, creates, messages, .. }: Change) {
         let Some(surface_id) = surface_id else { return self.pass_on(messages) };
         if creates {
-            self.close_text();
-            self.sent.remove(&surface_id);
-            self.unsent.insert(surface_id.clone(), Drawn { created: id, messages: String::new() }.into());
+            self.activities.remove(&surface_id);
+            // An earlier turn's surface stays where it is, and does not divide the prose.
+            if self.open_text.is_some_and(|began| began < id) {
+                self.close_text();
+            }
         }
+        let activity = self.activities.entry(surface_id).or_insert(Activity { created: id, is_sent: false });
         if messages.is_empty() {
             return;
         }
-        if let Some(created) = self.sent.get(&surface_id) {
+        let (created, is_sent) = (activity.created, std::mem::replace(&mut activity.is_sent, true));
+        let kind = if is_sent { "ACTIVITY_DELTA" } else { "ACTIVITY_SNAPSHOT" };
+        let mut event = json!({"type": kind, "messageId": self.name(created), "activityType": ACTIVITY});
+        if is_sent {
             let add = |message| json!({"op": "add", "path": "/a2ui_operations/-", "value": message});
-            let (id, patch): (_, Vec<_>) = (self.name(*created), messages.into_iter().map(add).collect());
-            return self.emit(
-                json!({"type": "ACTIVITY_DELTA", "messageId": id, "activityType": ACTIVITY, "patch": patch}),
-            );
+            event["patch"] = messages.into_iter().map(add).collect();
+        } else {
+            event["replace"] = true.into();
+            event["content"]["a2ui_operations"] = messages.into();
         }
-        let earlier = self.unsent.remove(&surface_id);
-        let (created, earlier) = earlier.as_deref().map_or((id, ""), |it| (it.created, &it.messages));
-        self.sent.insert(surface_id, created);
-        let (id, latest) =
-            (json!(self.name(created)), Vec::from_iter(messages.iter().map(Value::to_string)).join(","));
-        let content = format!(r#"{{"a2ui_operations":[{earlier}{latest}]}}"#);
-        self.events.push(format!(
-            r#"{{"type":"ACTIVITY_SNAPSHOT","messageId":{id},"activityType":"{ACTIVITY}","replace":true,"content":{content}}}"#
-        ));
+        self.emit(event);
     }
 
     fn announce(&mut self, call: &str, name: &str, arguments: &str) {
