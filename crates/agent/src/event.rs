@@ -236,6 +236,8 @@ pub enum Memo {
     Cancel,
     /// An outside agent has been given the actions up to the event with this number.
     Taken(u64),
+    /// When the turn ended, in milliseconds since 1970.
+    Ended(i64),
 }
 
 /// One message of the exchange with a model, in no provider's wire.

@@ -3,7 +3,14 @@
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { ListTasksRequest, ListTasksResponse, SendMessageRequest, StreamResponse } from "@a2a-js/sdk";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  ListTasksRequest,
+  ListTasksResponse,
+  SendMessageRequest,
+  StreamResponse,
+  SubscribeToTaskRequest,
+} from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { type Loose, until } from "../support/weft.ts";
 import { booking, click, FORM, python } from "./round.ts";
@@ -19,6 +26,11 @@ const post = (method: string, params: object, headers = {}) =>
   weft.api("POST", "/a2a", { jsonrpc: "2.0", id: 7, method, params }, headers);
 const rpc = async (method: string, params: object, headers = {}) => (await post(method, params, headers)).body;
 
+const client = await new ClientFactory().createFromUrl(weft.url);
+const bearing = (token = weft.token) => ({ serviceParameters: { Authorization: `Bearer ${token}` } });
+const listTasks = async (request: object, token?: string): Promise<Loose> =>
+  ListTasksResponse.toJSON(await client.listTasks(ListTasksRequest.fromJSON(request), bearing(token)));
+
 function checkRound([form, update]: Loose[], version: string) {
   assert.ok(form.length > 2, "the surface comes in pieces");
   assert.equal(a2ui(form)[0].createSurface.surfaceId, "main");
@@ -32,7 +44,6 @@ function checkRound([form, update]: Loose[], version: string) {
 
 test("@a2a-js/sdk makes a full round", async () => {
   script();
-  const client = await new ClientFactory().createFromUrl(weft.url);
   const serviceParameters = { Authorization: `Bearer ${weft.token}`, "A2A-Extensions": extension("v1.0") };
   const turns: Loose[] = [];
   let contextId: string | undefined;
@@ -83,10 +94,7 @@ test("@a2a-js/sdk lists a context's tasks, a page at a time", async () => {
   const ids = [];
   for (let turn = 0; turn < 3; turn++)
     ids.push((await rpc("SendMessage", user([{ text: "Hi" }], { contextId }))).result.task.id);
-  const client = await new ClientFactory().createFromUrl(weft.url);
-  const options = { serviceParameters: { Authorization: `Bearer ${token}` } };
-  const list = async (request: object): Promise<Loose> =>
-    ListTasksResponse.toJSON(await client.listTasks(ListTasksRequest.fromJSON(request), options));
+  const list = (request: object) => listTasks(request, token);
   const first = await list({ pageSize: 2 });
   const second = await list({ pageSize: 2, pageToken: first.nextPageToken, includeArtifacts: true });
   assert.deepEqual(
@@ -100,6 +108,32 @@ test("@a2a-js/sdk lists a context's tasks, a page at a time", async () => {
     [ids[1]],
   );
   await assert.rejects(list({ contextId: (await weft.create()).id }), /403/);
+});
+
+test("the server's token lists the tasks of every context, the latest to end first", async () => {
+  const [one, other, ids] = [await weft.create(), await weft.create(), [] as string[]];
+  for (const { id: contextId } of [one, other, one]) {
+    await sleep(2);
+    ids.unshift((await rpc("SendMessage", user([{ text: "Hi" }], { contextId }))).result.task.id);
+  }
+  const all = await listTasks({ pageSize: 3 });
+  const idsOf = ({ tasks }: Loose) => tasks.map((task: Loose) => task.id);
+  assert.deepEqual(idsOf(all), ids);
+  const recent = { statusTimestampAfter: all.tasks[2].status.timestamp, pageSize: 2 };
+  const first = await listTasks(recent);
+  const second = await listTasks({ ...recent, pageToken: first.nextPageToken });
+  assert.deepEqual([[...idsOf(first), ...idsOf(second)], second.totalSize, second.nextPageToken], [ids, 3, undefined]);
+  assert.deepEqual(idsOf(await listTasks({}, other.token)), [ids[1]]);
+});
+
+test("the official Lit shell, which names no context and adds a part of its own, makes a round", async () => {
+  script();
+  const headers = { authorization: `Bearer ${(await weft.create()).token}`, "x-a2a-extensions": extension("v0.9") };
+  const own = { kind: "data", data: { useStreaming: false }, metadata: { mimeType: "application/json" } };
+  await rpc("message/send", user([{ kind: "text", text: "A table" }, own]), headers);
+  const clicked = { kind: "data", data: { version: "v0.9", action: click() } };
+  const { result } = await rpc("message/send", user([clicked, own]), headers);
+  assert.equal(a2ui([result.status])[0].updateDataModel.value, "Booked");
 });
 
 test("the newest shared extension is confirmed, and capabilities come before it", async () => {
@@ -138,18 +172,27 @@ test("a renderer's function call is answered with a message, and starts no task"
   );
 });
 
-test("a task can be left running, followed and cancelled", async () => {
+test("a task can be left running, joined as it is by then, and cancelled", async () => {
   llm.replies.push({ text: FORM, ending: "hang" });
   const request = { ...user([{ text: "A table" }]), configuration: { returnImmediately: true } };
   const { id } = (await rpc("SendMessage", request)).result.task;
-  const following = rpc("SubscribeToTask", { id });
   const working = await until(async () => {
     const { status } = (await rpc("GetTask", { id })).result;
-    return status.message && status;
+    return JSON.stringify(status).includes("Not booked") && status;
   });
   assert.equal(working.state, "TASK_STATE_WORKING");
+  const subscribe = () => client.resubscribeTask(SubscribeToTaskRequest.fromJSON({ id }), bearing());
+  const following = subscribe();
+  const { task } = StreamResponse.toJSON((await following.next()).value as StreamResponse) as Loose;
+  assert.deepEqual(a2ui([task.status]), a2ui([working]));
+  assert.match(task.artifacts[0].parts[0].text, /Here is the form/);
   assert.equal((await rpc("CancelTask", { id })).result.status.state, "TASK_STATE_CANCELED");
-  assert.match(await following, /createSurface.*TASK_STATE_CANCELED/s);
+  const rest = [];
+  for await (const item of following) rest.push(StreamResponse.toJSON(item));
+  assert.match(JSON.stringify(rest), /^(?!.*createSurface).*"append":true,"lastChunk":true.*TASK_STATE_CANCELED/s);
+  await assert.rejects(subscribe().next(), /this task is over/);
+  assert.equal((await rpc("SubscribeToTask", { id })).error.code, -32004);
+  assert.match(await rpc("tasks/resubscribe", { id }), /status-update.*createSurface.*canceled/s);
   assert.equal((await rpc("CancelTask", { id })).error.code, -32002);
 });
 
@@ -184,7 +227,10 @@ test("bad requests get A2A's error codes", async () => {
     [-32001, "SendMessage", user([{ text: "Hi" }], { taskId: `${contextId}.2` })],
     [-32003, "SendMessage", { ...user([{ text: "Hi" }]), configuration: { taskPushNotificationConfig: {} } }],
     [-32004, "GetExtendedAgentCard", {}],
-    [-32004, "ListTasks", {}],
+    [-32004, "SendMessage", user([{ text: "Hi" }], { taskId: `${contextId}.1` })],
+    [-32602, "message/send", user([{ text: "Hi" }], { taskId: `${contextId}.1` })],
+    [-32602, "ListTasks", { pageToken: "3" }],
+    [-32602, "ListTasks", { statusTimestampAfter: "yesterday" }],
     [-32005, "SendMessage", user([{ data: {}, mediaType: "application/geo+json" }])],
     [-32602, "ListTasks", { contextId, pageSize: 101 }],
     [-32602, "SendMessage", user([{ text: "Hi" }], { taskId: `${contextId}.1`, contextId: "another" })],

@@ -32,6 +32,11 @@ impl Entry {
         self.json.starts_with(r#"{"memo""#)
     }
 
+    /// Whether it opens a turn, ends one or says when, which is told without reading it all.
+    pub(crate) fn bounds_turn(&self) -> bool {
+        [r#"{"turn""#, r#"{"end""#, r#"{"memo":{"ended""#].iter().any(|start| self.json.starts_with(start))
+    }
+
     /// The event's JSON object, with `id` as its first key.
     pub fn to_json(&self) -> String {
         format!(r#"{{"id":{},{}"#, self.id, self.json.strip_prefix('{').unwrap_or_default())

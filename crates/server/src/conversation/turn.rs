@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::sync::{OwnedSemaphorePermit, TryAcquireError};
 use tokio::time::timeout;
 use tracing::Instrument;
@@ -103,7 +104,8 @@ async fn run(log: Arc<Log>, id: u64, running: Running, _slot: OwnedSemaphorePerm
 
 async fn store_events(log: &Log, id: u64, mut running: Running) -> Result<()> {
     let mut stopwatch = Stopwatch::start();
-    while let Some(events) = running.next().await {
+    while let Some(mut events) = running.next().await {
+        date_end(&mut events);
         if !append_to_turn(&mut log.lock().await, id, &events).await? {
             return Err(Error::Unavailable("another node has taken this one for dead, and ended its turn"));
         }
@@ -116,6 +118,12 @@ async fn store_events(log: &Log, id: u64, mut running: Running) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn date_end(events: &mut Vec<Event>) {
+    if let Some(Event::End(_)) = events.last() {
+        events.insert(events.len() - 1, Event::Memo(Memo::Ended(Timestamp::now().as_millisecond())));
+    }
 }
 
 /// `false` if the turn has been ended.
@@ -155,7 +163,8 @@ pub(super) async fn end_abandoned(log: &Log, node: &str) -> Result<()> {
     let session = writer.session().await?;
     if let Some(turn) = session.running() {
         tracing::warn!(conversation = log.info.id, turn, "ending a turn whose node has stopped");
-        let events = session.interrupt();
+        let mut events = session.interrupt();
+        date_end(&mut events);
         if append_to_turn(&mut writer, turn, &events).await? {
             log.node.metrics.count_turn(Status::Interrupted);
         }

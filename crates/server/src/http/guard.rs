@@ -11,7 +11,7 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use crate::{Access, Conversation, Error, Result, Server};
+use crate::{Access, Conversation, Error, Info, Result, Server};
 
 impl Server {
     pub(super) fn allows_origin(&self, origin: &HeaderValue) -> bool {
@@ -90,6 +90,29 @@ impl Caller {
             Access::Server => self.server.conversations().open_or_create(id, app).await,
             Access::Conversation(_) => self.open(id).await,
         }
+    }
+
+    /// What the store knows of the conversation `only`, or of every one that the token opens.
+    pub(crate) async fn list(&self, only: Option<&str>) -> Result<Vec<Info>> {
+        const PAGE: u32 = 1_000;
+        let own = if let Access::Conversation(id) = &self.access { Some(id.as_str()) } else { None };
+        if let Some(id) = only.or(own) {
+            return match async { self.open(id).await?.info().await }.await {
+                Err(Error::NotFound(_)) => Ok(Vec::new()),
+                info => Ok(vec![info?]),
+            };
+        }
+        // One that is updated meanwhile moves the others down, and so some come twice.
+        let mut all = HashMap::new();
+        for offset in (0..).step_by(PAGE as usize) {
+            let page = self.server.conversations().list(offset, PAGE).await?;
+            let is_last = page.len() < PAGE as usize;
+            all.extend(page.into_iter().map(|info| (info.log, info)));
+            if is_last {
+                break;
+            }
+        }
+        Ok(all.into_values().collect())
     }
 
     /// Is ready when the token has expired. A stream ends then.

@@ -53,12 +53,25 @@ impl Reading {
         Ok(Self { feed, translation: translation.into(), unstated, ready: Vec::new(), ended: false })
     }
 
-    /// The turn up to its end or, unless `wait`, as far as it had come when this was opened.
-    pub async fn collect(mut self, wait: bool) -> Result<Vec<(u64, Output)>> {
-        while !self.ended && (wait || !self.feed.is_live()) {
+    /// The turn as far as it had come when this was opened. The rest can still be read.
+    pub async fn so_far(&mut self) -> Result<Vec<(u64, Output)>> {
+        while !self.ended && !self.feed.is_live() {
+            self.advance().await?;
+        }
+        Ok(std::mem::take(&mut self.ready))
+    }
+
+    /// The turn up to its end.
+    pub async fn whole(mut self) -> Result<Vec<(u64, Output)>> {
+        while !self.ended {
             self.advance().await?;
         }
         Ok(self.ready)
+    }
+
+    /// Whether the turn's end has been read.
+    pub fn is_over(&self) -> bool {
+        self.ended
     }
 
     /// The turn in batches, as it happens. It ends after [`Output::End`] or an error.

@@ -6,8 +6,11 @@ use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 use weft_ui::dialect::Wire;
+use weft_ui::protocol::Object;
 
-use super::fault::{CONTENT_TYPE, Fault, INTERNAL, INVALID_PARAMS, NOT_CANCELABLE, failure, success};
+use super::fault::{
+    CONTENT_TYPE, Fault, INTERNAL, INVALID_PARAMS, NOT_CANCELABLE, UNSUPPORTED, failure, success,
+};
 use super::no_push;
 use super::spelling::{Kind, MEDIA_TYPES, Method, Version, extension, named, newest, with_integers};
 use super::task::Task;
@@ -36,12 +39,9 @@ impl Call<'_> {
         }
         let (ask, context_id) = (read_message(message)?, named(message, "contextId"));
         let conversation = match named(message, "taskId") {
-            Some(task) => self.find(task).await?.0,
+            Some(task) => self.find_running(task, context_id).await?,
             None => conversation(&self.caller, context_id, self.choice.app.as_deref()).await?,
         };
-        if context_id.is_some_and(|id| id != conversation.id()) {
-            return Err(INVALID_PARAMS.because("`taskId` names a task of another context than `contextId`"));
-        }
         let (translation, seat) = (self.translation(&conversation)?, conversation.seat()?);
         let answers = match ask.send(&conversation, translation.renderer()).await? {
             Outcome::Turn(turn) => return self.report(&conversation, seat, turn, translation).await,
@@ -79,6 +79,20 @@ impl Call<'_> {
         conversation.has_turn(turn).await?.then_some((conversation, turn)).ok_or(Error::NotFound("task"))
     }
 
+    /// The conversation of a task that may still be sent messages.
+    async fn find_running(&self, task: &str, context_id: Option<&str>) -> Result<Conversation, Fault> {
+        let (conversation, turn) = self.find(task).await?;
+        if context_id.is_some_and(|id| id != conversation.id()) {
+            return Err(INVALID_PARAMS.because("`taskId` names a task of another context than `contextId`"));
+        }
+        if conversation.inspect(|session, _| session.running()).await? != Some(turn) {
+            // 0.3 names no code for this, so it is the one that its Python SDK gives.
+            let code = self.version.pick([UNSUPPORTED, INVALID_PARAMS]);
+            return Err(code.because("this task is over; to go on, send its `contextId` without `taskId`"));
+        }
+        Ok(conversation)
+    }
+
     fn translation(&self, conversation: &Conversation) -> Result<Translation> {
         let message = &self.params["message"];
         let mut holders = [message, self.params].into_iter().chain(list(&message["parts"]));
@@ -97,10 +111,16 @@ impl Call<'_> {
     ) -> Result<Response, Fault> {
         let (version, wire, id) = (self.version, translation.renderer().wire(), self.id.clone());
         let mut task = Task::new(version, wire, conversation.id(), turn);
-        let reading = Reading::open(conversation, seat, turn, translation).await?;
+        let mut reading = Reading::open(conversation, seat, turn, translation).await?;
         let response = match self.method {
             Method::Stream | Method::Subscribe => {
-                let first = success(&id, version.item(Kind::Task, task.whole(Vec::new())));
+                // 0.3 leaves what was missed to the agent, and its renderers read only updates.
+                let joins = self.method == Method::Subscribe && version == Version::V1_0;
+                let missed = if joins { reading.so_far().await? } else { Vec::new() };
+                if reading.is_over() {
+                    return Err(UNSUPPORTED.because("this task is over; `GetTask` gives it"));
+                }
+                let first = success(&id, version.item(Kind::Task, task.whole(missed)));
                 let rest = reading.batches().flat_map(move |batch| {
                     stream::iter(match batch {
                         Ok(outputs) => task.updates(outputs).into_iter().map(|it| success(&id, it)).collect(),
@@ -112,13 +132,11 @@ impl Call<'_> {
             Method::Send => {
                 let wishes = &self.params["configuration"];
                 let wait = wishes["returnImmediately"] != true && wishes["blocking"] != false;
-                let whole = task.whole(reading.collect(wait).await?);
+                let whole = task.whole(if wait { reading.whole().await? } else { reading.so_far().await? });
                 Json(success(&id, version.item(Kind::Task, whole))).into_response()
             }
-            Method::Get | Method::Cancel => {
-                let outputs = reading.collect(self.method == Method::Cancel).await?;
-                Json(success(&id, task.whole(outputs))).into_response()
-            }
+            Method::Get => Json(success(&id, task.whole(reading.so_far().await?))).into_response(),
+            Method::Cancel => Json(success(&id, task.whole(reading.whole().await?))).into_response(),
         };
         Ok(self.with_extension(wire, response))
     }
@@ -149,9 +167,16 @@ fn read_message(message: &Value) -> Result<Ask, Fault> {
             (_, Value::Array(replies)) if may_be_a2ui => {
                 replies.into_iter().try_for_each(|it| ask.add_reply(it))?
             }
+            // The official Lit shell sends `{"useStreaming": false}` with every message.
+            (_, Value::Object(fields)) if media_type == Some("application/json") && !is_reply(&fields) => {}
             (_, reply @ Value::Object(_)) if may_be_a2ui => ask.add_reply(reply)?,
             _ => return Err(CONTENT_TYPE.because("this agent takes only text and A2UI")),
         }
     }
     Ok(ask)
+}
+
+/// Whether it is meant as a renderer's message, in any dialect.
+fn is_reply(fields: &Object) -> bool {
+    ["version", "action", "userAction", "error"].iter().any(|key| fields.contains_key(*key))
 }

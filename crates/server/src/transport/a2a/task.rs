@@ -37,6 +37,17 @@ impl Progress {
     }
 }
 
+/// The state of a task that has ended so, or is running.
+pub(super) fn state(version: Version, end: Option<&End>) -> String {
+    let name = match end.map(|end| end.status) {
+        None => "working",
+        Some(Status::Done) => "completed",
+        Some(Status::Cancelled) => "canceled",
+        Some(Status::Failed | Status::Interrupted) => "failed",
+    };
+    version.constant("TASK_STATE", name)
+}
+
 impl Task {
     pub fn new(version: Version, wire: Wire, conversation: &str, turn: u64) -> Self {
         Self {
@@ -54,12 +65,12 @@ impl Task {
         Some((conversation, turn.parse().ok()?))
     }
 
-    /// The task after all of `outputs`.
-    pub fn whole(&self, outputs: Vec<(u64, Output)>) -> Value {
+    /// The task after all of `outputs`. Its updates go on from there.
+    pub fn whole(&mut self, outputs: Vec<(u64, Output)>) -> Value {
         let mut progress = Progress::default();
         outputs.into_iter().for_each(|output| progress.add(output));
-        let artifacts: Vec<_> =
-            (!progress.text.is_empty()).then(|| self.artifact(&progress.text)).into_iter().collect();
+        self.has_prose = !progress.text.is_empty();
+        let artifacts: Vec<_> = self.has_prose.then(|| self.artifact(&progress.text)).into_iter().collect();
         let status = self.status(progress);
         let task =
             json!({"id": self.id, "contextId": self.context_id, "status": status, "artifacts": artifacts});
@@ -109,13 +120,7 @@ impl Task {
     }
 
     fn status(&self, Progress { last_event, messages, end, .. }: Progress) -> Value {
-        let state = match end.as_ref().map(|end| end.status) {
-            None => "working",
-            Some(Status::Done) => "completed",
-            Some(Status::Cancelled) => "canceled",
-            Some(Status::Failed | Status::Interrupted) => "failed",
-        };
-        let mut status = json!({"state": self.version.constant("TASK_STATE", state)});
+        let mut status = json!({"state": state(self.version, end.as_ref())});
         let mut parts = self.version.a2ui_parts(self.wire, messages);
         parts.extend(end.and_then(|end| end.error).map(|error| self.version.text_part(&error)));
         if !parts.is_empty() {
