@@ -56,14 +56,13 @@ impl Conversation {
 
 impl Past {
     fn take(&mut self, id: u64, event: &Event) {
-        match event {
-            Event::Message(Message::CreateSurface(it)) => {
-                drop(self.created.insert(it.surface_id.clone(), id))
-            }
-            Event::Message(Message::DeleteSurface(it)) => drop(self.created.remove(&it.surface_id)),
-            Event::Message(_) | Event::Edit(_) | Event::End(_) => {}
-            _ => return,
+        if let Event::Message(Message::CreateSurface(it)) = event {
+            self.created.insert(it.surface_id.clone(), id);
+        } else if let Event::Message(Message::DeleteSurface(it)) = event {
+            self.created.remove(&it.surface_id);
         }
-        self.session.apply(event);
+        if matches!(event, Event::Message(_) | Event::Edit(_) | Event::End(_)) {
+            self.session.apply(event);
+        }
     }
 }
