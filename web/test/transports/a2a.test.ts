@@ -192,7 +192,7 @@ test("a task can be left running, joined as it is by then, and cancelled", async
   assert.match(JSON.stringify(rest), /^(?!.*createSurface).*"append":true,"lastChunk":true.*TASK_STATE_CANCELED/s);
   await assert.rejects(subscribe().next(), /this task is over/);
   assert.equal((await rpc("SubscribeToTask", { id })).error.code, -32004);
-  assert.match(await rpc("tasks/resubscribe", { id }), /status-update.*createSurface.*canceled/s);
+  assert.match(await rpc("tasks/resubscribe", { id }), /createSurface.*status-update.*canceled/s);
   assert.equal((await rpc("CancelTask", { id })).error.code, -32002);
 });
 
