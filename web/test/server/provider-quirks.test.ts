@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { candidate, choice, line, model, type Provider, type Reply, response } from "../support/model.ts";
-import { command, folder, type Loose, listen, serve } from "../support/weft.ts";
+import { command, folder, type Loose, listen, prose, serve } from "../support/weft.ts";
 
 const echo = await listen((body, response) => response.end(JSON.stringify({ echo: body })));
 const tool = (name: string, more = "") => `
@@ -197,4 +197,47 @@ test("a conversation that outgrows the model goes on without its oldest turns", 
   mock.replies.push(full, full, full, full);
   assert.match((await weft.say(path, "6")).at(-1).end.error, /context length/);
   assert.deepEqual(asked(), ["Example", "6"]);
+});
+
+test("chat completions are read however a server frames them", async () => {
+  const [first, last] = [
+    { content: "Voilà", tool_calls: null },
+    {
+      content: [
+        { type: "thinking", thinking: [] },
+        { type: "text", text: " 🧵" },
+      ],
+    },
+  ];
+  const stream = Buffer.from(
+    `\ufeffdata:${JSON.stringify({ ...choice(first, ""), error: null, usage: null })}\r\n\r\n: still here\n\n` +
+      `event: chunk\n${JSON.stringify(choice(last), null, 1).replace(/^/gm, "data: ")}\n\n` +
+      'data: {"choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":3,"completion_tokens":2}}',
+  );
+  const server = await listen(async (_, response) => {
+    for (const byte of stream) await new Promise((written) => response.write(Buffer.of(byte), written));
+    response.end();
+  });
+  const weft = await serve(["--model", "openai/test", "--base-url", `${server.url}/deployed?api-version=1`]);
+  const events = await weft.say((await weft.create()).path, "Hello");
+  assert.equal(prose(events), "Voilà 🧵");
+  assert.deepEqual(events.at(-1).end, { status: "done", usage: { input: 3, cached: 0, output: 2 } });
+  assert.equal(server.requests[0]?.url, "/deployed/chat/completions?api-version=1");
+  assert.match((await ask("openai", [{ frames: ["<html>"] }])).err, /not this provider's/);
+});
+
+test("a limit on tokens has the name that the model knows", async () => {
+  const names = {
+    "gpt-5-mini": true,
+    "gpt-6": true,
+    "o3-mini": true,
+    "gpt-4o": false,
+    "gpt-35-turbo": false,
+    "gpt-oss-20b": false,
+  };
+  for (const [name, isRenamed] of Object.entries(names)) {
+    const { last } = await ask("openai", [], "max_tokens = 9", name);
+    assert.deepEqual([last.max_completion_tokens, last.max_tokens], isRenamed ? [9, undefined] : [undefined, 9], name);
+    assert.equal("prompt_cache_options" in last, name === "gpt-6");
+  }
 });

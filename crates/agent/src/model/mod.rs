@@ -1,15 +1,19 @@
 //! Models: anything that streams a reply to a request.
 
 mod adapter;
+mod chat;
+mod ending;
+mod lines;
 mod ollama;
 mod provider;
 mod retry;
 mod scripted;
+mod thinking;
 
 use std::sync::Arc;
 
 use futures::stream::BoxStream;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) use self::provider::key_variables;
 pub use self::provider::{Provider, ProviderOptions};
@@ -18,6 +22,9 @@ pub use self::scripted::Scripted;
 use crate::{Step, ToolCall, Usage};
 
 const OUT_OF_TOKENS: &str = "it reached its limit of tokens";
+/// genai takes a tool with one of these names for the provider's own, and drops its schema.
+const BUILT_IN: [&str; 5] =
+    ["web_search", "googleSearch", "googleSearchRetrieval", "codeExecution", "urlContext"];
 
 /// A language model. [`Provider`] is the usual one.
 pub trait Model: Send + Sync {
@@ -65,10 +72,21 @@ pub struct Request {
 }
 
 impl Request {
+    /// The user's steps after which OpenAI is to cache. It reads its cache only at a mark, so the one that the
+    /// last turn wrote is set again.
+    fn cache_marks(&self) -> Vec<usize> {
+        let is_users = |at: &usize| self.is_users(*at);
+        let latest = (self.settled..self.steps.len()).find(is_users).filter(|_| !self.tools.is_empty());
+        (0..self.settled).rev().filter(is_users).take(2).chain(latest).collect()
+    }
+
+    fn is_users(&self, at: usize) -> bool {
+        self.steps.get(at).is_some_and(|step| matches!(**step, Step::User(_)))
+    }
+
     /// Leaves out the older half of the earlier turns, and says whether there were any.
     fn forget_half(&mut self) -> bool {
-        let is_users = |at: &usize| self.steps.get(*at).is_some_and(|step| matches!(**step, Step::User(_)));
-        let starts: Vec<_> = (self.examples..=self.settled).filter(is_users).collect();
+        let starts: Vec<_> = (self.examples..=self.settled).filter(|at| self.is_users(*at)).collect();
         let Some(&kept) = starts.get(starts.len() / 2).filter(|_| starts.len() > 1) else { return false };
         self.settled -= self.steps.drain(self.examples..kept).len();
         true
@@ -84,6 +102,22 @@ pub struct ToolSpec {
     pub description: String,
     /// The JSON Schema of its arguments.
     pub parameters: Value,
+}
+
+impl ToolSpec {
+    /// As OpenAI's chat completions and Ollama take it.
+    fn as_function(&self, name: &str) -> Value {
+        let function = json!({"name": name, "description": self.description, "parameters": self.parameters});
+        json!({"type": "function", "function": function})
+    }
+}
+
+/// What a provider is told that a tool is called. Gemini wants a letter or `_` first.
+fn wire_name(name: &str) -> String {
+    match BUILT_IN.contains(&name) || !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+        true => format!("_{name}").chars().take(64).collect(),
+        false => name.into(),
+    }
 }
 
 /// A piece of a reply. Reasoning is never one.

@@ -1,21 +1,18 @@
 //! Ollama's own API. genai's adapter cannot size the context, and loses errors and all but one of a reply's
 //! tool results.
 
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use genai::chat::ReasoningEffort;
 use serde_json::{Value, json};
-use tokio_util::codec::{FramedRead, LinesCodec};
-use tokio_util::io::StreamReader;
-use weft_ui::limits::REPLY_BYTES;
 
+use super::lines::lines;
 use super::provider::{Api, Reading, Target};
 use super::retry::Trouble;
 use super::{Chunk, Completion, OUT_OF_TOKENS, Request};
-use crate::http::{self, json_or_text, root_cause};
-use crate::{SetupError, Step, ToolCall, Usage};
+use crate::{SetupError, Step, ToolCall, Usage, http};
 
 /// Tokens. Ollama's own default is often 4,096, into which it silently cuts a prompt.
 const LEAST_CONTEXT: u64 = 16_384;
@@ -40,11 +37,7 @@ impl Ollama {
         let system =
             (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
         let steps = request.steps.iter().flat_map(|step| messages(step));
-        let tools = request.tools.iter().map(|tool| {
-            let function =
-                json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters});
-            json!({"type": "function", "function": function})
-        });
+        let tools = request.tools.iter().map(|tool| tool.as_function(&tool.name));
         let (messages, tools): (Value, Value) = (system.into_iter().chain(steps).collect(), tools.collect());
         let prompt = (messages.to_string().len() + tools.to_string().len()) as u64 / TOKEN_BYTES;
         let needed = (prompt + u64::from(options.max_tokens.unwrap_or(REPLY_TOKENS))).next_power_of_two();
@@ -63,22 +56,14 @@ impl Ollama {
         if let Some(key) = &self.target.key {
             post = post.bearer_auth(key);
         }
-        let response = post.send().await.map_err(|error| Trouble::Network(root_cause(&error)))?;
-        if !response.status().is_success() {
-            let (status, headers) = (response.status(), response.headers().clone());
-            let body = json_or_text(&response.text().await.unwrap_or_default());
-            return Err(Trouble::status(status, &headers, &body));
-        }
-        let bytes = response.bytes_stream().map_err(|error| io::Error::other(root_cause(&error)));
-        let lines = FramedRead::new(StreamReader::new(bytes), LinesCodec::new_with_max_length(REPLY_BYTES));
         let mut reply = Reply::default();
-        let chunks = lines.map(move |line| reply.read(&line.map_err(|it| Trouble::Network(it.to_string()))?));
+        let chunks = lines(post).await?.map(move |line| reply.read(&line?));
         Ok(chunks.map_ok(|chunks| stream::iter(chunks).map(Ok)).try_flatten().boxed())
     }
 }
 
 impl Api for Ollama {
-    fn send(self: Arc<Self>, request: Request) -> Reading {
+    fn send(self: Arc<Self>, request: Request, _: Option<ReasoningEffort>) -> Reading {
         stream::once(self.open(request)).try_flatten().boxed()
     }
 }

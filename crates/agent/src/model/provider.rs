@@ -1,17 +1,21 @@
 //! The five providers: where each is, and sending a request until it is answered.
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::StreamExt;
-use futures::stream::{self, BoxStream};
+use futures::stream::{self, BoxStream, Peekable};
+use futures::{FutureExt, StreamExt};
 use genai::adapter::AdapterKind;
+use genai::chat::ReasoningEffort;
 use reqwest::Url;
 
-use super::adapter::{self, Adapter};
+use super::adapter::Adapter;
+use super::chat::Chat;
 use super::ollama::Ollama;
 use super::retry::Trouble;
-use super::{Chunk, Model, ModelError, Request};
+use super::{Chunk, Model, ModelError, Request, thinking};
 use crate::{SetupError, http};
 
 struct Kind {
@@ -23,6 +27,8 @@ struct Kind {
     keys: &'static [&'static str],
 }
 
+/// Text that has already arrived is compiled and stored together, up to this much.
+const JOINED_BYTES: usize = 16 << 10;
 const LLAMA_CPP: &str = "llamacpp";
 const OPENAI: &str = "https://api.openai.com";
 
@@ -110,6 +116,9 @@ struct Connection {
     name: String,
     target: Target,
     api: Arc<dyn Api>,
+    efforts: Vec<Option<ReasoningEffort>>,
+    /// The first of them that has not been refused.
+    accepted: AtomicUsize,
 }
 
 /// One model at one address.
@@ -123,12 +132,19 @@ pub(super) struct Target {
     pub options: ProviderOptions,
 }
 
+impl Target {
+    /// Some servers want a key, though any will do.
+    pub fn key_or_none(&self) -> &str {
+        self.key.as_deref().unwrap_or("none")
+    }
+}
+
 /// One attempt at a reply. Empty text only shows that the provider is still there.
 pub(super) type Reading = BoxStream<'static, Result<Chunk, Trouble>>;
 
 /// A provider's wire.
 pub(super) trait Api: Send + Sync {
-    fn send(self: Arc<Self>, request: Request) -> Reading;
+    fn send(self: Arc<Self>, request: Request, effort: Option<ReasoningEffort>) -> Reading;
 }
 
 impl Kind {
@@ -138,7 +154,7 @@ impl Kind {
         let path = url.path().trim_end_matches('/').to_owned();
         let before_responses = path.strip_suffix("/responses").filter(|_| self.origin == OPENAI);
         // OpenAI's chat completions refuse tools to its newer models while they reason.
-        let needs_responses = url.origin().ascii_serialization() == OPENAI && adapter::reasons(model);
+        let needs_responses = url.origin().ascii_serialization() == OPENAI && thinking::reasons(model);
         let usual = if path.is_empty() { self.path } else { &path };
         url.set_path(&format!("{}/", before_responses.unwrap_or(usual)));
         let responds = before_responses.is_some() || needs_responses;
@@ -165,11 +181,19 @@ impl Provider {
         }
         let key = key.map(|key| key.trim().to_owned());
         let target = Target { url, key, model: model.into(), is_llama_cpp: kind.name == LLAMA_CPP, options };
+        let efforts = thinking::efforts(&target, api);
         let api: Arc<dyn Api> = match api {
             AdapterKind::Ollama => Arc::new(Ollama::new(target.clone())?),
+            AdapterKind::OpenAI => Arc::new(Chat::new(target.clone())?),
             api => Arc::new(Adapter::new(target.clone(), api)?),
         };
-        Ok(Self(Arc::new(Connection { name: name.into(), target, api })))
+        Ok(Self(Arc::new(Connection {
+            name: name.into(),
+            target,
+            api,
+            efforts,
+            accepted: AtomicUsize::new(0),
+        })))
     }
 }
 
@@ -206,14 +230,21 @@ impl Model for Provider {
 
 impl Connection {
     /// Sends the request until it gives a first chunk. After that, sending it again would repeat text.
-    async fn open(&self, mut request: Request) -> Result<(Chunk, Reading), ModelError> {
-        let mut attempt = 0;
+    async fn open(&self, mut request: Request) -> Result<(Chunk, Peekable<Reading>), ModelError> {
+        let (mut attempt, mut effort) = (0, self.accepted.load(Ordering::Relaxed));
         loop {
-            let mut events = self.api.clone().send(request.clone());
+            let mut events = self.api.clone().send(request.clone(), self.efforts[effort].clone()).peekable();
             let trouble = match self.next(&mut events).await {
-                Ok(first) => return Ok((first, events)),
+                Ok(first) => {
+                    self.accepted.store(effort, Ordering::Relaxed);
+                    return Ok((first, events));
+                }
                 Err(trouble) => trouble,
             };
+            if trouble.is_about_thinking() && effort + 1 < self.efforts.len() {
+                effort += 1;
+                continue;
+            }
             if trouble.is_too_long() && request.forget_half() {
                 tracing::warn!(
                     model = self.name,
@@ -231,13 +262,14 @@ impl Connection {
         }
     }
 
-    async fn next(&self, events: &mut Reading) -> Result<Chunk, Trouble> {
+    async fn next(&self, events: &mut Peekable<Reading>) -> Result<Chunk, Trouble> {
         let limit = self.target.options.timeout;
         loop {
             let event =
                 tokio::time::timeout(limit, events.next()).await.map_err(|_| Trouble::Silent(limit))?;
             match event.ok_or(Trouble::Closed)?? {
                 Chunk::Text(text) if text.is_empty() => {}
+                Chunk::Text(text) => return Ok(Chunk::Text(with_arrived(text, events))),
                 chunk => return Ok(chunk),
             }
         }
@@ -246,6 +278,17 @@ impl Connection {
     fn explain(&self, trouble: &Trouble) -> String {
         format!("{} at {}: {trouble}", self.name, self.target.url.origin().ascii_serialization())
     }
+}
+
+/// `text`, and what follows it without a wait.
+fn with_arrived(mut text: String, events: &mut Peekable<Reading>) -> String {
+    let is_text = |event: &Result<_, _>| matches!(event, Ok(Chunk::Text(_)));
+    while text.len() < JOINED_BYTES
+        && let Some(Some(Ok(Chunk::Text(more)))) = Pin::new(&mut *events).next_if(is_text).now_or_never()
+    {
+        text += &more;
+    }
+    text
 }
 
 #[cfg(test)]

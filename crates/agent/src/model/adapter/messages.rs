@@ -3,38 +3,35 @@
 use std::collections::HashSet;
 
 use genai::adapter::AdapterKind;
-use genai::chat::{
-    self, CacheControl, ChatMessage, ChatRequest, ChatRole, ContentPart, MessageContent, ToolResponse,
-};
+use genai::chat::{self, CacheControl, ChatMessage, ChatRequest, ContentPart, MessageContent, ToolResponse};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::model::wire_name;
 use crate::{Request, Step, ToolCall};
-
-/// genai takes a tool with one of these names for the provider's own, and drops its schema.
-const BUILT_IN: [&str; 5] =
-    ["web_search", "googleSearch", "googleSearchRetrieval", "codeExecution", "urlContext"];
-/// Mistral's models refuse a user's message that directly follows a tool's.
-const HANDOVER: &str = "Over to you.";
-
-/// What a provider is told that a tool is called. Gemini wants a letter or `_` first.
-pub(super) fn wire_name(name: &str) -> String {
-    match BUILT_IN.contains(&name) || !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
-        true => format!("_{name}").chars().take(64).collect(),
-        false => name.into(),
-    }
-}
 
 pub(super) fn request(request: &Request, api: AdapterKind) -> ChatRequest {
     let mut writer = Writer { api, messages: Vec::new(), call_ids: HashSet::new() };
     if !request.system.is_empty() {
         writer.messages.push(ChatMessage::system(&*request.system));
+        writer.mark(1);
     }
-    let (settled, fresh) = request.steps.split_at(request.settled.min(request.steps.len()));
-    settled.iter().for_each(|step| writer.push(step));
-    let settled = writer.messages.len();
-    fresh.iter().for_each(|step| writer.push(step));
-    writer.mark_for_cache(settled, !request.tools.is_empty());
+    let (marked, mut settled) = (request.cache_marks(), writer.messages.len());
+    for (at, step) in request.steps.iter().enumerate() {
+        writer.push(step);
+        if at < request.settled {
+            settled = writer.messages.len();
+        }
+        if api == AdapterKind::OpenAIResp && marked.contains(&at) {
+            writer.mark(writer.messages.len());
+        }
+    }
+    if api == AdapterKind::Anthropic {
+        writer.mark(settled);
+        if !request.tools.is_empty() {
+            writer.mark(writer.messages.len());
+        }
+    }
     let tools = request.tools.iter().map(|tool| chat::Tool {
         // The Responses API would otherwise make every optional argument a required one.
         strict: (api == AdapterKind::OpenAIResp).then_some(false),
@@ -55,13 +52,7 @@ struct Writer {
 impl Writer {
     fn push(&mut self, step: &Step) {
         match step {
-            Step::User(text) => {
-                let after_tool = self.messages.last().is_some_and(|last| last.role == ChatRole::Tool);
-                if after_tool && self.api == AdapterKind::OpenAI {
-                    self.messages.push(ChatMessage::assistant(HANDOVER));
-                }
-                self.messages.push(ChatMessage::user(text.as_str()));
-            }
+            Step::User(text) => self.messages.push(ChatMessage::user(text.as_str())),
             Step::Assistant { text, calls, native } => self.push_reply(text, calls, native.as_ref()),
         }
     }
@@ -106,19 +97,10 @@ impl Writer {
         id
     }
 
-    /// Marks where a later request will stop being the same. genai sends marks only to models that take them.
-    fn mark_for_cache(&mut self, settled: usize, may_go_on: bool) {
-        let system = self.messages.iter().position(|message| message.role == ChatRole::System);
-        let mut marks = Vec::from_iter(system);
-        if self.api == AdapterKind::Anthropic {
-            marks.extend(settled.checked_sub(1));
-            marks.extend(self.messages.len().checked_sub(1).filter(|_| may_go_on));
-        } else {
-            // OpenAI reads its cache only at a mark, so the one that the last turn wrote is set again.
-            let is_users = |at: &usize| self.messages[*at].role == ChatRole::User;
-            marks.extend((0..settled).rev().filter(is_users).take(2));
-            marks.extend((settled..self.messages.len()).find(is_users).filter(|_| may_go_on));
+    /// Has the first `count` messages cached. genai sends marks only to models that take them.
+    fn mark(&mut self, count: usize) {
+        if let Some(last) = self.messages[..count].last_mut() {
+            last.options = Some(CacheControl::Ephemeral.into());
         }
-        marks.into_iter().for_each(|at| self.messages[at].options = Some(CacheControl::Ephemeral.into()));
     }
 }
