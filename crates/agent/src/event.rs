@@ -238,6 +238,8 @@ pub enum Memo {
     Taken(u64),
     /// When the turn ended, in milliseconds since 1970.
     Ended(i64),
+    /// What the application stored for itself, with [`crate::Ui::keep`].
+    Kept(Value),
 }
 
 /// One message of the exchange with a model, in no provider's wire.

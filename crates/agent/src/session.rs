@@ -276,7 +276,7 @@ impl Session {
             Memo::ClientResult(result) => {
                 self.history.answer(result).into_iter().for_each(|note| self.note(note));
             }
-            Memo::Cancel | Memo::Ended(_) => {}
+            Memo::Cancel | Memo::Ended(_) | Memo::Kept(_) => {}
             Memo::Taken(event) => self.taken = *event,
         }
     }

@@ -10,7 +10,7 @@ use weft_ui::{Diagnostic, Message, Name};
 use super::OWN_CALL;
 use super::stage::{Author, Stage};
 use crate::screen::Screen;
-use crate::{Event, Failure};
+use crate::{Event, Failure, Memo};
 
 /// The screen, for a tool, handler or script. It does nothing once its turn is over.
 #[derive(Clone)]
@@ -77,6 +77,11 @@ impl Ui {
     /// Adds a diagnostic to the log.
     pub fn report(&self, diagnostic: Diagnostic) {
         self.stage.lock().emit(Event::Diagnostic(diagnostic));
+    }
+
+    /// Adds a value to the log for the application to read back. No client or model is sent it.
+    pub fn keep(&self, value: Value) {
+        self.stage.lock().emit(Event::Memo(Memo::Kept(value)));
     }
 
     /// Calls a function in the renderer and waits for its answer.

@@ -2,6 +2,7 @@
 
 mod follow;
 mod frame;
+mod intake;
 mod push;
 mod script;
 mod source;
@@ -15,7 +16,7 @@ use futures::stream;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use weft_ui::catalog::{BASIC_ID, EXTENDED_ID};
-use weft_ui::dialect::{Reader, read_reply};
+use weft_ui::dialect::read_reply;
 use weft_ui::{Catalog, Catalogs, Format, Message, RendererMessage};
 use weft_ui_agent::{Agent, Edit, Memo, Reply, SetupError};
 
@@ -65,8 +66,7 @@ pub(crate) struct Studio {
 
 #[derive(Default)]
 struct Live {
-    /// 0.8 names a surface's root once, and later pushes rely on it.
-    reader: Reader,
+    intake: intake::Intake,
     reports: VecDeque<String>,
     hosts: Vec<script::Host>,
     waiters: usize,

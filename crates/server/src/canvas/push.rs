@@ -17,6 +17,7 @@ use weft_ui::{Compiler, Diagnostic, Format, Message, Name, Surfaces};
 use weft_ui_agent::{End, Event, Input, Session, Status, Ui};
 
 use super::Canvas;
+use super::intake::Intake;
 use super::source::Source;
 use crate::error::STOPPING;
 use crate::{Error, Result};
@@ -79,8 +80,8 @@ impl Canvas {
         let mut pen = self.take_pen().await?;
         let (screen, shown) =
             self.conversation.inspect(|it, _| (it.surfaces().clone(), it.snapshot())).await?;
-        let (catalogs, reader) = (self.conversation.agent()?.catalogs(), self.live().reader.clone());
-        let mut source = Source::new(format, reader, |format| {
+        let (catalogs, intake) = (self.conversation.agent()?.catalogs(), self.intake(&pen).await?);
+        let mut source = Source::new(format, intake, |format| {
             let mut compiler = Compiler::new(catalogs.clone(), format);
             shown.iter().for_each(|message| compiler.observe(message));
             compiler
@@ -91,6 +92,7 @@ impl Canvas {
                 Some(Ok(chunk)) if bytes + chunk.len() <= REPLY_BYTES => {
                     bytes += chunk.len();
                     drawing.add(source.read(&chunk, false), &pen.ui);
+                    source.intake.keep(&pen.ui);
                 }
                 Some(Ok(_)) => break Some(Error::TooLarge(format!("a push is over {REPLY_BYTES} bytes"))),
                 Some(Err(error)) => break Some(error),
@@ -107,15 +109,15 @@ impl Canvas {
             };
         };
         drawing.add(source.read(&[], true), &pen.ui);
-        // A 0.8 surface may get its `beginRendering` in the next push, so the reader that is kept goes on.
-        let mut rest = source.reader.clone().finish();
+        let mut rest = source.intake.waiting();
         rest.messages
             .retain(|message| message.surface_id().is_some_and(|id| drawing.screen.get(id).is_some()));
         drawing.add(rest, &pen.ui);
         drawing.settle(source.is_only_prose());
-        self.live().reader = source.reader;
-        self.forget_deleted(shown.iter().filter_map(Message::surface_id), &drawing.screen);
-        self.put_down(pen).await?;
+        let deleted =
+            shown.iter().filter_map(Message::surface_id).filter(|id| drawing.screen.get(id).is_none());
+        deleted.for_each(|id| source.intake.forget(id));
+        self.finish(pen, source.intake).await?;
         refusal.map_or(Ok(drawing), Err)
     }
 
@@ -125,15 +127,16 @@ impl Canvas {
             self.stop_scripts();
         }
         let pen = self.take_pen().await?;
+        let mut intake = self.intake(&pen).await?;
         let live = pen.ui.screen().iter().filter_map(Message::surface_id).map(Name::from);
         let (gone, kept): (Vec<_>, Vec<_>) =
             live.partition(|id| surface.as_deref().is_none_or(|it| it == *id));
         gone.iter().for_each(|id| pen.ui.send(deletion(id)));
         match &surface {
-            Some(id) => drop(self.live().reader.read(json!(deletion(id)))),
-            None => self.live().reader = Default::default(),
+            Some(id) => intake.forget(id),
+            None => intake.forget_all(),
         }
-        self.put_down(pen).await?;
+        self.finish(pen, intake).await?;
         Ok(json!({"deleted": gone, "surfaces": kept}))
     }
 
@@ -154,11 +157,19 @@ impl Canvas {
         self.conversation.append_if(move |_| Some(events.clone())).await.map(drop)
     }
 
-    /// The reader of messages must know of the surfaces that a reply has deleted.
-    fn forget_deleted<'a>(&self, before: impl Iterator<Item = &'a str>, now: &Surfaces) {
-        for id in before.filter(|id| now.get(id).is_none()) {
-            self.live().reader.read(json!(deletion(id)));
-        }
+    /// As it is once all the pushes before `pen`'s turn have been read.
+    async fn intake(&self, pen: &Pen) -> Result<Intake> {
+        let mut intake = self.live().intake.clone();
+        intake.catch_up(&self.conversation, pen.turn).await?;
+        Ok(intake)
+    }
+
+    /// Puts down the last pen, and leaves `intake` for the next push.
+    async fn finish(&self, pen: Pen, mut intake: Intake) -> Result<()> {
+        intake.keep(&pen.ui);
+        intake.position = self.put_down(pen).await?;
+        self.live().intake = intake;
+        Ok(())
     }
 
     async fn take_pen(&self) -> Result<Pen> {
@@ -172,13 +183,13 @@ impl Canvas {
         Ok(Pen { ui: given.await.map_err(|_| STOPPING)?, turn, until: Instant::now() + TURN, _held: held })
     }
 
-    /// Returns once all that was drawn is stored.
-    async fn put_down(&self, pen: Pen) -> Result<()> {
+    /// Returns once all that was drawn is stored, with the id of the turn's last event.
+    async fn put_down(&self, pen: Pen) -> Result<u64> {
         let turn = pen.turn;
         drop(pen);
         let events = self.conversation.turn_events(turn).await?;
-        match events.try_fold(None, async |_, (_, event)| Ok(Some(event))).await? {
-            Some(Event::End(End { status: Status::Done, .. })) => Ok(()),
+        match events.try_fold(None, async |_, event| Ok(Some(event))).await? {
+            Some((id, Event::End(End { status: Status::Done, .. }))) => Ok(id),
             _ => Err(Error::Unavailable("the drawing was stopped before its end")),
         }
     }

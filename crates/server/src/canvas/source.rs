@@ -1,8 +1,10 @@
 //! Reading what is pushed, as it arrives, without being told what it is.
 
 use serde::de::IgnoredAny;
-use weft_ui::dialect::{Reader, Reading};
+use weft_ui::dialect::Reading;
 use weft_ui::{Compiler, Event, Format};
+
+use super::intake::Intake;
 
 /// The first line says what the rest is. This much of it is enough.
 const HEAD_BYTES: usize = 200;
@@ -11,7 +13,7 @@ const OPEN: &str = "<ui>";
 const BARE_STARTS: [&str; 8] = ["\"", "$", "#", "after #", "remove #", "for $", "surface ", "delete "];
 
 pub(super) struct Source<F> {
-    pub reader: Reader,
+    pub intake: Intake,
     format: Option<Format>,
     compiler_for: F,
     held: Vec<u8>,
@@ -34,8 +36,8 @@ enum Kind {
 }
 
 impl<F: Fn(Format) -> Compiler> Source<F> {
-    pub fn new(format: Option<Format>, reader: Reader, compiler_for: F) -> Self {
-        Self { reader, format, compiler_for, held: Vec::new(), kind: Kind::Unknown, unspoken: 0 }
+    pub fn new(format: Option<Format>, intake: Intake, compiler_for: F) -> Self {
+        Self { intake, format, compiler_for, held: Vec::new(), kind: Kind::Unknown, unspoken: 0 }
     }
 
     /// Reads the next chunk, which may end anywhere.
@@ -55,7 +57,7 @@ impl<F: Fn(Format) -> Compiler> Source<F> {
                     false => 0,
                 };
                 let text: Vec<u8> = self.held.drain(..length).collect();
-                all = self.reader.read_text(&String::from_utf8_lossy(&text));
+                all = self.intake.read(&String::from_utf8_lossy(&text));
                 all.diagnostics
                     .iter_mut()
                     .filter_map(|it| it.position.as_mut())

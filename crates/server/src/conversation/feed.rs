@@ -119,7 +119,7 @@ impl Conversation {
     }
 
     /// The entries that follow `after`, up to `last`.
-    pub(super) fn pages(&self, after: u64, last: u64) -> impl Stream<Item = Result<Vec<Entry>>> + use<> {
+    pub(crate) fn pages(&self, after: u64, last: u64) -> impl Stream<Item = Result<Vec<Entry>>> + use<> {
         stream::try_unfold((self.0.clone(), after), move |(log, after)| async move {
             if after >= last {
                 return Ok(None);
