@@ -29,7 +29,7 @@ use self::log::Log;
 pub(crate) use self::past::Drawn;
 pub(crate) use self::translation::{Change, Translation};
 use self::warm::Warm;
-use crate::error::GONE;
+use crate::error::{GONE, STOPPING};
 use crate::metrics::Metrics;
 use crate::{Error, Info, Limits, Result, Store};
 
@@ -173,7 +173,10 @@ impl Conversations {
     /// # Errors
     /// When there is none with this id, or the store fails.
     pub async fn delete(&self, id: &str) -> Result<()> {
-        self.node.delete(id, Timestamp::MAX).await?.then_some(()).ok_or(GONE)
+        let (node, id) = (self.node.clone(), id.to_owned());
+        // A large one takes a while, and must not be left half done because its caller has gone.
+        let deleting = self.node.turns.spawn(async move { node.delete(&id, Timestamp::MAX).await });
+        deleting.await.map_err(|_| STOPPING)??.then_some(()).ok_or(GONE)
     }
 
     /// Whether [`Conversations::shut_down`] has begun.

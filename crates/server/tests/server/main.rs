@@ -13,7 +13,7 @@ use weft_ui::Message;
 use weft_ui::protocol::Action;
 use weft_ui_agent::{Agent, Event, Input};
 use weft_ui_server::{
-    Conversation, Conversations, Error, Feed, Limits, Options, Server, Sqlite, example_apps,
+    Conversation, Conversations, Error, Feed, Limits, Mark, Options, Server, Sqlite, Store, example_apps,
 };
 
 fn node(folder: &Path, limits: Limits) -> Conversations {
@@ -180,4 +180,30 @@ fn another_versions_store_is_refused() {
         .pragma_update(None, "user_version", 99)
         .unwrap();
     assert!(Sqlite::open(folder.path()).err().unwrap().to_string().contains("version 99"));
+}
+
+#[tokio::test]
+async fn a_deletion_lets_other_writes_in_and_is_finished_after_a_crash() {
+    let folder = tempdir().unwrap();
+    let events = || {
+        let db = rusqlite::Connection::open(folder.path().join("weft.db")).unwrap();
+        db.query_row("SELECT count(*) FROM events", [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    let store = Sqlite::open(folder.path()).unwrap();
+    let (large, other) =
+        (store.create("large", None).await.unwrap(), store.create("other", None).await.unwrap());
+    let entries = vec!["x".repeat(10_000).into(); 1_000];
+    store.append(&large, 0, &entries, Mark::None).await.unwrap();
+    tokio::select! {
+        biased;
+        _ = store.delete("large", jiff::Timestamp::MAX) => panic!("the other write had to wait"),
+        () = async {
+            assert_eq!(store.read(&large, 0, 1).await.unwrap(), None);
+            store.append(&other, 0, &entries[..1], Mark::None).await.unwrap();
+        } => {}
+    }
+    drop(store);
+    assert!(events() > 1);
+    let _store = Sqlite::open(folder.path()).unwrap();
+    assert_eq!(events(), 1);
 }

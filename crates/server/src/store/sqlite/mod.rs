@@ -1,6 +1,7 @@
 //! Logs in one SQLite file, which several processes may share.
 
 mod checkpoint;
+mod purge;
 mod worker;
 
 use std::fs::{self, File};
@@ -76,6 +77,10 @@ impl Sqlite {
         make_private_file(&path).map_err(Error::store)?;
         let mut connection = Connection::open(&path).map_err(Error::store)?;
         check_version(prepare(&mut connection).map_err(Error::store)?)?;
+        connection
+            .execute_batch(purge::SCHEMA)
+            .and_then(|()| purge::resume(&connection))
+            .map_err(Error::store)?;
         let changes = broadcast::Sender::new(1);
         let worker =
             Worker::start(connection, Connection::open(&path).map_err(Error::store)?, changes.clone());
@@ -170,10 +175,11 @@ impl Store for Sqlite {
             let sql = "DELETE FROM conversations WHERE id = ? AND updated <= ? RETURNING log";
             let log =
                 db.query_row(sql, params![id, unless_after.as_millisecond()], |row| row.get::<_, i64>(0));
-            let Some(log) = log.optional()? else { return Ok(false) };
-            db.execute("DELETE FROM events WHERE log = ?", [log]).map(|_| true)
+            log.optional()?.map(|log| purge::begin(db, log).map(|()| log)).transpose()
         };
-        self.worker.run(true, delete).await
+        let Some(log) = self.worker.run(true, delete).await? else { return Ok(false) };
+        while self.worker.run(true, move |db| purge::step(db, log)).await? {}
+        Ok(true)
     }
 
     async fn stale(&self, before: Timestamp) -> Result<Vec<String>> {
@@ -214,6 +220,11 @@ impl Store for Sqlite {
     async fn read(&self, info: &Info, after: u64, limit: u32) -> Result<Option<Vec<Arc<str>>>> {
         let log = info.log;
         let read = move |db: &Connection| {
+            match length(db, log)? {
+                None => return Ok(None),
+                Some(length) if length <= after as i64 => return Ok(Some(Vec::new())),
+                Some(_) => {}
+            }
             // With `LIMIT ?`, SQLite would compile this again for each call.
             let mut select =
                 db.prepare_cached("SELECT event FROM events WHERE log = ? AND id > ? ORDER BY id")?;
@@ -225,7 +236,7 @@ impl Store for Sqlite {
                 bytes += entry.len();
                 entries.push(entry);
             }
-            Ok((!entries.is_empty() || length(db, log)?.is_some()).then_some(entries))
+            Ok(Some(entries))
         };
         self.worker.run(false, read).await
     }
