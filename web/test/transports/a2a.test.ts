@@ -248,3 +248,16 @@ test("bad requests get A2A's error codes", async () => {
   assert.equal((await rpc("GetTask", { id: "nothing" })).error.data[0].reason, "TASK_NOT_FOUND");
   assert.equal((await post("SendMessage", user([{ text: "x".repeat(1 << 20) }]))).status, 413);
 });
+
+test("a stream of either protocol ends when its token expires", async () => {
+  const streams = [
+    ["/a2a", () => ({ jsonrpc: "2.0", id: 1, method: "SendStreamingMessage", params: user([{ text: "Hi" }]) })],
+    ["/ag-ui", (threadId: string) => ({ threadId, runId: "1", messages: [{ role: "user", content: "Hi" }] })],
+  ] as const;
+  for (const [route, request] of streams) {
+    const { id, path } = await weft.create();
+    const { token } = (await weft.api("POST", `${path}/tokens`, { seconds: 2 })).body;
+    llm.replies.push({ text: "Endless", ending: "hang" });
+    assert.match((await weft.api("POST", route, request(id), { authorization: `Bearer ${token}` })).body, /Endl/);
+  }
+});

@@ -127,7 +127,11 @@ impl Call<'_> {
                         Err(error) => vec![failure(&id, INTERNAL, error.to_json()["message"].take())],
                     })
                 });
-                data_stream(stream::iter([first]).chain(rest).map(|item| item.to_string()))
+                data_stream(
+                    stream::iter([first])
+                        .chain(rest.take_until(self.caller.expiry()))
+                        .map(|item| item.to_string()),
+                )
             }
             Method::Send => {
                 let wishes = &self.params["configuration"];

@@ -45,7 +45,7 @@ pub(super) async fn run(
     };
     let reading = Reading::standing_alone(&conversation, seat, turn, translation).await?;
     let started = stream::iter(run.write(Ok(Vec::new())));
-    Ok(data_stream(started.chain(reading.batches().flat_map(move |batch| {
+    Ok(data_stream(started.chain(reading.batches().take_until(caller.expiry()).flat_map(move |batch| {
         let events = run.write(batch);
         if run.is_over() {
             attendance.release();
