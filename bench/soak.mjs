@@ -85,22 +85,32 @@ const senders = {
     const parts = [action ? { data: [{ version: "1.0", action }] } : { text }];
     const message = { messageId: key, contextId: id, role: "ROLE_USER", parts };
     let [task, items] = [undefined, []];
+    const call = (method, params, signal) =>
+      weft.fetch(`/a2a?${query}`, { jsonrpc: "2.0", id: 1, method, params }, { signal });
     const read = async (signal) => {
       const [method, params] = task ? ["SubscribeToTask", { id: task }] : ["SendStreamingMessage", { message }];
       items = [];
-      const response = await weft.fetch(`/a2a?${query}`, { jsonrpc: "2.0", id: 1, method, params }, { signal });
+      const response = await call(method, params, signal);
+      if (response.headers.get("content-type") === "application/json") {
+        assert.equal((await response.json()).error.code, -32004, "the task ended meanwhile");
+        items.push({ task: (await (await call("GetTask", params, signal)).json()).result });
+        return;
+      }
       for await (const { result } of events(response)) {
         task ??= result.task.id;
         items.push(result);
       }
     };
     for (let ms = 800; !(await risk("a2a", ms, read)); ms *= 2);
-    assert.equal(items.at(-1).statusUpdate.status.state, "TASK_STATE_COMPLETED");
-    const sent = items.flatMap((it) => (it.artifactUpdate?.artifact ?? it.statusUpdate?.status.message)?.parts ?? []);
+    const status = (item) => (item.statusUpdate ?? item.task)?.status;
+    assert.equal(status(items.at(-1)).state, "TASK_STATE_COMPLETED");
+    const sent = items
+      .flatMap((it) => [...(it.task?.artifacts ?? []), it.artifactUpdate?.artifact, status(it)?.message])
+      .flatMap((holder) => holder?.parts ?? []);
     return { text: prose(sent), messages: sent.flatMap((part) => part.data ?? []) };
   },
 
-  async agUi({ id, key, text, action, query }) {
+  async agUi({ id, key, text, action, query, after }) {
     const input = action
       ? { forwardedProps: { a2uiAction: { userAction: action } } }
       : { messages: [{ role: "user", content: text }] };
@@ -112,8 +122,10 @@ const senders = {
     };
     for (let ms = 1200; !(await risk("ag-ui", ms, read)); ms *= 2);
     assert.equal(items.at(-1).type, "RUN_FINISHED");
-    const operations = items.flatMap((it) => it.content?.a2ui_operations ?? it.patch?.map(({ value }) => value) ?? []);
-    return { text: items.map((event) => event.delta ?? "").join(""), messages: operations, standsAlone: true };
+    // An activity's id ends with the event that created its surface. An earlier turn's snapshot is no news.
+    const news = items.filter((it) => it.type !== "ACTIVITY_SNAPSHOT" || it.messageId.split("-").at(-1) > after);
+    const operations = news.flatMap((it) => it.content?.a2ui_operations ?? it.patch?.map(({ value }) => value) ?? []);
+    return { text: items.map((event) => event.delta ?? "").join(""), messages: operations, mayBeCancelled: true };
   },
 };
 
@@ -138,7 +150,7 @@ async function converse(deadline) {
     const read = await pick(...Object.values(senders))(ask);
     while (ends().length <= turn) await sleep(25);
     counts.turns++;
-    assert.match(ends()[turn].end.status, read?.standsAlone ? /done|cancelled/ : /done/);
+    assert.match(ends()[turn].end.status, read?.mayBeCancelled ? /done|cancelled/ : /done/);
     if (read) check(read, seen);
   }
   isDone = true;
@@ -160,11 +172,7 @@ async function converse(deadline) {
 function check(read, seen) {
   const turn = seen.slice(seen.findLastIndex((event) => event.turn));
   assert.equal(read.text.trim(), prose(turn).trim());
-  const expected = messages(turn);
-  // An activity begins with all that drew its surface before.
-  const earlier = read.standsAlone && expected.length ? read.messages.length - expected.length : 0;
-  assert.deepEqual(read.messages, messages(seen).slice(messages(seen).length - expected.length - earlier));
-  assert.ok(earlier >= 0);
+  assert.deepEqual(read.messages, messages(turn));
 }
 
 setTimeout(() => assert.fail("a turn or a stream never ended"), (SECONDS + 60) * 1000);

@@ -192,7 +192,7 @@ async fn a_deletion_lets_other_writes_in_and_is_finished_after_a_crash() {
     let store = Sqlite::open(folder.path()).unwrap();
     let (large, other) =
         (store.create("large", None).await.unwrap(), store.create("other", None).await.unwrap());
-    let entries = vec!["x".repeat(10_000).into(); 1_000];
+    let entries = vec!["x".repeat(10_000).into(); 3_000];
     store.append(&large, 0, &entries, Mark::None).await.unwrap();
     tokio::select! {
         biased;
