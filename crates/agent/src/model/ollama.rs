@@ -57,7 +57,7 @@ impl Ollama {
             post = post.bearer_auth(key);
         }
         let mut reply = Reply::default();
-        let chunks = lines(post).await?.map(move |line| reply.read(&line?));
+        let chunks = lines(post, "\n", move |line| reply.read(line).map(Some)).await?;
         Ok(chunks.map_ok(|chunks| stream::iter(chunks).map(Ok)).try_flatten().boxed())
     }
 }

@@ -5,7 +5,7 @@ mod reply;
 
 use std::sync::Arc;
 
-use futures::{StreamExt, TryStreamExt, future, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use genai::chat::ReasoningEffort;
 use reqwest::Url;
 use serde_json::{Value, json};
@@ -73,11 +73,7 @@ impl Chat {
         let post = post.header("accept", "text/event-stream").json(&self.body(&request, effort));
         let mut reply = Reply::new(request.tools);
         // Some servers end with no `[DONE]`, or no blank line.
-        let last = stream::iter(["", "data: [DONE]", ""]).map(|line| Ok(line.to_owned()));
-        let lines = lines(post).await?.chain(last);
-        Ok(lines
-            .filter_map(move |line| future::ready(line.and_then(|it| reply.read(it)).transpose()))
-            .boxed())
+        Ok(lines(post, "\n\ndata: [DONE]\n\n", move |line| reply.read(line)).await?.boxed())
     }
 }
 

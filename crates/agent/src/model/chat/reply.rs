@@ -24,13 +24,13 @@ struct Frame {
 
 #[derive(Deserialize)]
 struct Choice {
-    delta: Option<Delta>,
+    delta: Option<Box<Delta>>,
     finish_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Delta {
-    content: Option<Value>,
+    content: Option<Box<Value>>,
     reasoning_content: Option<String>,
     refusal: Option<String>,
     tool_calls: Option<Vec<Value>>,
@@ -39,8 +39,8 @@ struct Delta {
 #[derive(Default)]
 pub(super) struct Reply {
     tools: Arc<[ToolSpec]>,
-    /// The lines of the event that is being read, from its `data:`.
-    event: String,
+    /// Of the event that is being read.
+    data: String,
     /// Servers that send `reasoning_content` want it back, and others refuse it.
     reasoning: String,
     calls: Vec<Call>,
@@ -60,24 +60,23 @@ impl Reply {
     }
 
     /// Takes one line. A blank one ends an event.
-    pub fn read(&mut self, line: String) -> Result<Option<Chunk>, Trouble> {
-        match line.trim_start_matches('\u{feff}').strip_prefix("data:") {
-            Some(_) if self.event.is_empty() => self.event = line,
-            Some(_) if self.event.len() > REPLY_BYTES => {
-                return Err(Trouble::Other(format!("it sent an event of over {REPLY_BYTES} bytes")));
-            }
-            Some(more) => self.event.extend(["\n", more]),
-            None if line.is_empty() => {
-                let event = std::mem::take(&mut self.event);
-                return match event.split_once(':').unwrap_or_default().1.trim() {
-                    "" => Ok(None),
-                    "[DONE]" => self.finish().map(Some),
-                    frame => self.take(serde_json::from_str(frame).map_err(Trouble::Foreign)?).map(Some),
-                };
-            }
-            None => {}
+    pub fn read(&mut self, line: &str) -> Result<Option<Chunk>, Trouble> {
+        if let Some(data) = line.trim_start_matches('\u{feff}').strip_prefix("data:") {
+            self.data.extend([data, "\n"]);
         }
-        Ok(None)
+        if self.data.len() > REPLY_BYTES {
+            return Err(Trouble::Other(format!("it sent an event of over {REPLY_BYTES} bytes")));
+        }
+        if !line.is_empty() {
+            return Ok(None);
+        }
+        let chunk = match self.data.trim_ascii() {
+            "" => None,
+            "[DONE]" => Some(self.finish()?),
+            frame => Some(self.take(serde_json::from_str(frame).map_err(Trouble::Foreign)?)?),
+        };
+        self.data.clear();
+        Ok(chunk)
     }
 
     fn take(&mut self, Frame { choices, usage, error }: Frame) -> Result<Chunk, Trouble> {
@@ -91,7 +90,7 @@ impl Reply {
         if let Some(reason) = finish_reason.filter(|reason| !reason.is_empty()) {
             self.ending.stop = Some(reason.into());
         }
-        Ok(Chunk::Text(delta.map(|delta| self.add(delta)).unwrap_or_default()))
+        Ok(Chunk::Text(delta.map(|delta| self.add(*delta)).unwrap_or_default()))
     }
 
     /// Gives its text.
@@ -99,7 +98,7 @@ impl Reply {
         self.reasoning.extend(reasoning_content);
         self.ending.refusal.extend(refusal);
         tool_calls.iter().flatten().for_each(|part| self.add_to_call(part));
-        match content {
+        match content.map(|content| *content) {
             Some(Value::String(text)) => text,
             // Mistral's reasoning models send a list of thoughts and texts.
             Some(Value::Array(parts)) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
