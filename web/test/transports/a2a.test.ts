@@ -258,6 +258,6 @@ test("a stream of either protocol ends when its token expires", async () => {
     const { id, path } = await weft.create();
     const { token } = (await weft.api("POST", `${path}/tokens`, { seconds: 2 })).body;
     llm.replies.push({ text: FORM, ending: "hang" });
-    assert.match((await weft.api("POST", route, request(id), { authorization: `Bearer ${token}` })).body, /Here is/);
+    assert.match((await weft.api("POST", route, request(id), { authorization: `Bearer ${token}` })).body, /main/);
   }
 });
