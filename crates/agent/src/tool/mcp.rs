@@ -12,7 +12,7 @@ use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::NAME_BYTES;
+use super::local_name;
 use crate::handler::guarded;
 use crate::http::json_or_text;
 use crate::model::key_variables;
@@ -48,8 +48,8 @@ struct Link {
 }
 
 impl McpServer {
-    /// Connects and lists the tools that are for a model. Those that it marks as able to destroy need the
-    /// user's confirmation.
+    /// Connects and lists the tools that are for a model. Each needs the user's confirmation unless it is
+    /// marked as read-only or as not destructive.
     ///
     /// # Errors
     /// When it cannot be started or reached.
@@ -118,12 +118,10 @@ impl Link {
             link.clone().call(request)
         });
         let hints = listed.annotations.unwrap_or_default();
-        // A tool that says that it writes is destructive unless it says otherwise.
-        match (hints.read_only_hint, hints.destructive_hint) {
-            (Some(false) | None, Some(true)) | (Some(false), None) => {
-                tool.confirm(format!("Run {}?", listed.title.or(hints.title).unwrap_or(name)))
-            }
-            _ => tool,
+        // The defaults are the specification's: a tool may destroy unless it says that it does not.
+        match !hints.read_only_hint.unwrap_or(false) && hints.destructive_hint.unwrap_or(true) {
+            true => tool.confirm(format!("Run {}?", listed.title.or(hints.title).unwrap_or(name))),
+            false => tool,
         }
     }
 
@@ -145,15 +143,6 @@ impl Link {
 /// MCP Apps keeps some tools for a server's own views.
 fn is_for_model(listed: &rmcp::model::Tool) -> bool {
     json!(listed.meta)["ui"]["visibility"].as_array().is_none_or(|callers| callers.contains(&"model".into()))
-}
-
-/// MCP allows dots and 128 characters in a name, and providers do not.
-fn local_name(name: &str) -> String {
-    let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    if name.len() > NAME_BYTES {
-        name.drain(NAME_BYTES / 2..name.len() - NAME_BYTES / 2);
-    }
-    name
 }
 
 /// What a model is told of one block of a result.

@@ -32,6 +32,11 @@ impl Entry {
         self.json.starts_with(r#"{"memo""#)
     }
 
+    /// Whether it opens a turn, ends one or says when, which is told without reading it all.
+    pub(crate) fn bounds_turn(&self) -> bool {
+        [r#"{"turn""#, r#"{"end""#, r#"{"memo":{"ended""#].iter().any(|start| self.json.starts_with(start))
+    }
+
     /// The event's JSON object, with `id` as its first key.
     pub fn to_json(&self) -> String {
         format!(r#"{{"id":{},{}"#, self.id, self.json.strip_prefix('{').unwrap_or_default())
@@ -114,7 +119,7 @@ impl Conversation {
     }
 
     /// The entries that follow `after`, up to `last`.
-    pub(super) fn pages(&self, after: u64, last: u64) -> impl Stream<Item = Result<Vec<Entry>>> + use<> {
+    pub(crate) fn pages(&self, after: u64, last: u64) -> impl Stream<Item = Result<Vec<Entry>>> + use<> {
         stream::try_unfold((self.0.clone(), after), move |(log, after)| async move {
             if after >= last {
                 return Ok(None);
