@@ -3,6 +3,7 @@
 import init, { Core, isSafeLink as hasLinkScheme } from "../generated/engine.js";
 import { IntlLocale } from "./intl.ts";
 import type { NodeId, Patch } from "./patch.ts";
+import { patiently } from "./patiently.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -83,11 +84,17 @@ export function load(source?: URL | string | BufferSource | Response | Promise<R
 
 /** Loads what 1.0 with the basic catalog never runs: older dialects, other catalogs and their functions. Needs `load`. */
 export function loadDeferred(): Promise<void> {
-  completing ??= import("../generated/engine_deferred.js").then(async (part) => {
-    const bytes = Uint8Array.from(atob(part.code), (byte) => byte.charCodeAt(0));
-    if (part.code) await WebAssembly.instantiate(bytes, { primary });
-    extended = part.extended;
-  });
+  completing ??= patiently(() => import("../generated/engine_deferred.js")).then(
+    async (part) => {
+      const bytes = Uint8Array.from(atob(part.code), (byte) => byte.charCodeAt(0));
+      if (part.code) await WebAssembly.instantiate(bytes, { primary });
+      extended = part.extended;
+    },
+    (error) => {
+      completing = undefined;
+      throw error;
+    },
+  );
   return completing;
 }
 

@@ -2,6 +2,7 @@
 
 import { basicComponents } from "./basic/index.ts";
 import type { AnyComponent, ComponentSource } from "./component.ts";
+import { patiently } from "./patiently.ts";
 
 /** Components by name. The key `"<catalogId>#Name"` applies in that catalog only, and wins over `"Name"`. */
 export type Components = Record<string, ComponentSource>;
@@ -26,7 +27,7 @@ export function findComponent(
   const source = pick(own, name, catalogId) ?? pick(defined, name, catalogId) ?? pick(extended ?? {}, name, catalogId);
   if (typeof source === "function") return loaded.get(source) ?? load(source);
   if (source || extended) return source;
-  return import("./extended/index.ts").then((module) => {
+  return patiently(() => import("./extended/index.ts")).then((module) => {
     extended = module.components;
     return findComponent(own, name, catalogId);
   });

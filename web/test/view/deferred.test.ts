@@ -80,3 +80,14 @@ test("an engine that could not be fetched is fetched again by the next call", as
   assert.equal(await page.locator(".text").innerText(), "Back");
   await page.close();
 });
+
+test("a screen waits for parts whose first fetch is lost", async () => {
+  const [page] = await open();
+  for (const part of ["deferred", "extended"])
+    await page.route(`**/${part}.js`, (route) => route.abort(), { times: 1 });
+  const catalogId = "urn:weft-ui:catalog:extended:1";
+  const components = [{ id: "root", component: "Badge", text: "Moored" }];
+  await apply(page, { version: "1.0", createSurface: { surfaceId: "s", catalogId, components } });
+  assert.equal(await page.locator(".badge").innerText(), "Moored");
+  await page.close();
+});
