@@ -49,3 +49,13 @@ test("a tool asks first unless it says that it is harmless, or `confirm = false`
   for (const name of ["write", "plain"]) assert.equal(await statuses(name), "waiting", name);
   for (const name of ["blocks", offered()[1].name, "trusted"]) assert.equal(await statuses(name), "running,done", name);
 });
+
+test("`confirm` on a server decides for its tools, and a tool's own has the last word", async () => {
+  const config = `[mcp.it]\ncommand = ${program}\nconfirm = false\n[tools.write]\nconfirm = true`;
+  const trusting = await serve([...mock.args, "--config", `${folder({ "weft.toml": config })}/weft.toml`]);
+  for (const [name, expected] of Object.entries({ plain: "running,done", write: "waiting" })) {
+    mock.replies.push({ call: [name, {}] });
+    const events = await trusting.say((await trusting.create()).path, "Go");
+    assert.equal(events.flatMap(({ tool }) => tool?.status ?? []).join(), expected);
+  }
+});

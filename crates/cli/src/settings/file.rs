@@ -116,6 +116,7 @@ pub struct McpEntry {
     pub url: Option<String>,
     pub headers: Headers,
     pub only: Option<Vec<String>>,
+    pub confirm: Option<bool>,
 }
 
 #[derive(Deserialize)]

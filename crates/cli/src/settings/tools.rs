@@ -50,7 +50,18 @@ async fn list(entry: &McpEntry, file: &File) -> anyhow::Result<Vec<Tool>> {
         }
         tools.retain(|tool| only.iter().any(|name| name == tool.name()));
     }
-    Ok(tools)
+    Ok(tools.into_iter().map(|tool| switch_confirmation(tool, entry.confirm)).collect())
+}
+
+fn switch_confirmation(tool: Tool, confirm: Option<bool>) -> Tool {
+    match confirm {
+        Some(true) => {
+            let question = format!("Run {}?", tool.name());
+            tool.confirm(question)
+        }
+        Some(false) => tool.unconfirmed(),
+        None => tool,
+    }
 }
 
 fn find(name: &str, entry: &ToolEntry, listed: &mut Vec<Tool>) -> anyhow::Result<Tool> {
@@ -75,11 +86,7 @@ fn dress(
     Ok(match (&entry.confirm_card, &entry.confirm) {
         (Some(path), _) => tool.confirm_on(card(path)?),
         (None, Some(SwitchOr::Value(question))) => tool.confirm(question),
-        (None, Some(SwitchOr::Switch(true))) => {
-            let question = format!("Run {}?", tool.name());
-            tool.confirm(question)
-        }
-        (None, Some(SwitchOr::Switch(false))) => tool.unconfirmed(),
+        (None, Some(SwitchOr::Switch(confirm))) => switch_confirmation(tool, Some(*confirm)),
         (None, None) => tool,
     })
 }
