@@ -259,3 +259,10 @@ fn a_cycle_is_named_by_the_first_child_that_closes_it() {
     let screen = compile("root = Column([a])\nb = Card(a)\nc = Card(a)\na = Column([c, b, Text(\"A\")])");
     assert_eq!(screen.diagnostics[0].message, "`a` would contain itself through `c`");
 }
+
+#[test]
+fn a_bracket_after_a_plus_is_no_call_and_costs_only_its_line() {
+    let screen = compile("root = Card(note)\nsum = price + (\"tax\")\nnote = Text(\"Paid\")\n");
+    assert_eq!(screen.texts(), ["Paid"]);
+    assert_eq!(screen.problems(), [(Severity::Fault, Code::Syntax)]);
+}

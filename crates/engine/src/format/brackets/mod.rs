@@ -72,13 +72,15 @@ impl Brackets {
         self.frames.push(Frame::new(at, bracket));
     }
 
-    /// Takes [plain](Lexer::plain) tokens until the value ends.
+    /// Takes [plain](Lexer::plain) tokens until the value ends, while it [is enclosed](Self::is_enclosed).
     #[inline(always)]
     pub fn feed_run(&mut self, lexer: &mut Lexer, input: &mut Input) -> Result<Fed, Stop> {
         let text = input.text;
         loop {
             let (at, token) = lexer.plain(text)?;
+            let closes = matches!(token, Token::Mark(b')' | b']' | b'}'));
             match self.feed(at, token, input) {
+                Fed::More if closes && !self.is_enclosed() => return Err(Stop::Unusual),
                 Fed::More => {}
                 fed => return Ok(fed),
             }
@@ -168,15 +170,17 @@ impl Brackets {
     /// A `(` that does not touch a name: `Text ("a")`, or the message of `?$/agreed("…")`.
     fn open_parenthesis(&mut self, at: usize, input: &mut Input) {
         let Some(frame) = self.frames.last_mut() else { return };
-        let (at, bracket, items) =
-            match frame.take_if(|_, value| matches!(value.kind, Kind::Name(_) | Kind::Check(..))) {
-                Some(Expr { at, kind: Kind::Name(name), .. }) => (at, Bracket::Call(name), Vec::new()),
-                Some(Expr { at, kind: Kind::Check(name, items), .. }) => (at, Bracket::Check(name), items),
-                _ => {
-                    self.unexpected(at, input);
-                    (at, Bracket::Call(Name::default()), Vec::new())
-                }
-            };
+        let is_callee = |frame: &Frame, value: &Expr| {
+            !frame.joining && matches!(value.kind, Kind::Name(_) | Kind::Check(..))
+        };
+        let (at, bracket, items) = match frame.take_if(is_callee) {
+            Some(Expr { at, kind: Kind::Name(name), .. }) => (at, Bracket::Call(name), Vec::new()),
+            Some(Expr { at, kind: Kind::Check(name, items), .. }) => (at, Bracket::Check(name), items),
+            _ => {
+                self.unexpected(at, input);
+                (at, Bracket::Call(Name::default()), Vec::new())
+            }
+        };
         self.open(at, bracket, input);
         if let Some(frame) = self.frames.last_mut().filter(|_| self.too_deep == 0) {
             frame.items = items;
