@@ -48,6 +48,7 @@ pub(crate) enum Part<'a> {
 /// All that a run of messages does to one surface.
 pub(crate) struct Section<'a> {
     pub id: Name,
+    catalog_id: Option<Name>,
     /// Whether the run creates the surface. If not, its components are edits and may name others.
     pub creates: bool,
     /// The named arguments of `surface`: those of `catalogId`, `sendDataModel` and `metadata` that say anything.
@@ -135,7 +136,10 @@ fn unknown_components(parts: &[Part], format: Format) -> Vec<Diagnostic> {
     let mut faults = OrderedMap::default();
     for part in parts {
         let Part::Surface(section) = part else { continue };
-        let unknown = section.wire.iter().filter_map(|it| section.resolver.component(it).err());
+        let unknown = section.wire.iter().filter_map(|component| {
+            let catalog_id = component.catalog_id().or(section.catalog_id.as_deref());
+            section.resolver.component_named(&component.kind, catalog_id).err()
+        });
         for fault in unknown.take(limits::DIAGNOSTICS) {
             let message = format!("{}, so parts of the screen may be {outcome}", fault.message);
             let hint = "Load the catalog that the messages use.".into();
@@ -177,7 +181,7 @@ impl Run {
             self.drop_displaced(resolver);
         }
         let options = [
-            ("catalogId", catalog_id.filter(|id| implied_catalog != Some(id)).map(|id| id.as_str().into())),
+            ("catalogId", catalog_id.as_deref().filter(|id| implied_catalog != Some(id)).map(Value::from)),
             ("sendDataModel", send_data_model.then_some(true.into())),
             ("metadata", metadata.map(|metadata| serde_json::json!(metadata))),
         ];
@@ -191,6 +195,7 @@ impl Run {
         };
         Section {
             id: surface_id,
+            catalog_id,
             creates,
             options: options
                 .iter()
