@@ -9,6 +9,12 @@ pub const BLOCKS: usize = 1_000;
 /// Components in one surface.
 pub const COMPONENTS: usize = 200_000;
 
+/// Bytes in the id that a reply gives a component. One that is made up [`DEPTH`] levels down fits.
+pub const ID_BYTES: usize = 2_048;
+
+/// Bytes in the id that a reply gives a surface, which every message repeats.
+pub const SURFACE_ID_BYTES: usize = 256;
+
 /// Levels of components inside components, and of values inside values.
 pub const DEPTH: usize = 100;
 
@@ -16,7 +22,7 @@ pub const DEPTH: usize = 100;
 pub const INDEX_GAP: usize = 10_000;
 
 /// Bytes that one reply may stand for without writing them: variables, macros, the keys of a table's rows, an
-/// event's implied context, and the parents that its edits send again.
+/// event's implied context, a check's implied value, what repairs copy, and the parents that edits send again.
 pub const EXPANSION_BYTES: usize = 32 << 20;
 
 /// Levels of macros inside macros.

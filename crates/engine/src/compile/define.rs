@@ -4,12 +4,12 @@
 use serde_json::Value;
 
 use super::budget::{Budget, Expansion};
-use super::lower::{Lowering, Mode, Outcome, declared, names_component};
+use super::lower::{Lowering, Mode, Outcome, declared, long_id, names_component};
 use super::scope::{DefinitionId, Kept, Scope, SlotId, Slots, Variable};
 use crate::catalog::{ComponentType, Resolver};
 use crate::format::{Expr, Integrity, Kind, Note, Statement, Target};
 use crate::protocol::{ROOT, data};
-use crate::{Component, Diagnostic, Name};
+use crate::{Component, Diagnostic, Name, limits};
 
 /// One surface with all that is needed to change it.
 pub(super) struct Session<'a> {
@@ -24,10 +24,13 @@ impl<'a> Session<'a> {
     pub fn execute(&mut self, statement: Statement) {
         self.budget.repeats += 2 * statement.length;
         let Target::Name(name) = &statement.target else { return self.run_new(statement, None, None) };
+        if name.len() > limits::ID_BYTES {
+            return self.note(statement.at, long_id());
+        }
         let (name, kind) = (name.clone(), declared(self.resolver, &statement.value));
         if kind.is_none() && !self.is_component(&name, &statement) {
-            let whole = statement.integrity == Integrity::Whole;
-            self.scope.variables.insert(name.clone(), Variable { value: statement.value, whole });
+            let (whole, bytes) = (statement.integrity == Integrity::Whole, statement.value.bytes());
+            self.scope.variables.insert(name.clone(), Variable { value: statement.value, whole, bytes });
             return self.revisit(&name, true);
         }
         if name == ROOT {
@@ -58,6 +61,7 @@ impl<'a> Session<'a> {
             Lowering::new(self.scope, self.resolver, statement, Mode::Draft, &mut expansion, &mut outcome);
         let mut kind = declared(self.resolver, &statement.value);
         let id = match &statement.target {
+            Target::Name(name) if name.len() > limits::ID_BYTES => return,
             Target::Name(name) if kind.is_some() || self.is_component(name, statement) => {
                 self.other_id(name, statement).unwrap_or_else(|| name.clone())
             }

@@ -130,10 +130,12 @@ impl Scope {
     /// Takes options that were written after the content, as JSON may have them. Only `createSurface` can
     /// carry options, so a surface that has gone out is made again.
     pub fn add_options(&mut self, late: CreateSurface, events: &mut Vec<Event>) {
-        let mut header = self.header.clone();
+        let header = &mut self.header;
+        let adds = late.send_data_model && !header.send_data_model
+            || late.metadata.is_some() && header.metadata.is_none();
         header.send_data_model |= late.send_data_model;
-        header.metadata = header.metadata.or(late.metadata);
-        if std::mem::replace(&mut self.header, header) != self.header && self.outbox.live {
+        header.metadata = header.metadata.take().or(late.metadata);
+        if adds && self.outbox.live {
             events
                 .push(Event::Message(Message::DeleteSurface(DeleteSurface { surface_id: late.surface_id })));
             self.outbox = Outbox::default();

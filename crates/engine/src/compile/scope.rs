@@ -74,6 +74,8 @@ pub(super) struct Draft {
 pub(super) struct Variable {
     pub value: Expr,
     pub whole: bool,
+    /// [`Expr::bytes`] of the value.
+    pub bytes: usize,
 }
 
 /// A statement that is kept because a name in it may yet get another meaning.

@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::Name;
+use crate::{Name, limits};
 
 /// The call that names the surface for the statements after it.
 pub(crate) const SURFACE: &str = "surface";
@@ -176,7 +176,9 @@ impl Expr {
     pub fn given_id(&self) -> Option<&Name> {
         let Kind::Call(_, items) = &self.kind else { return None };
         match &items.iter().find(|item| item.key.as_deref() == Some("id"))?.value {
-            Self { open: false, kind: Kind::Text(id), .. } if !id.is_empty() => Some(id),
+            Self { open: false, kind: Kind::Text(id), .. } if (1..=limits::ID_BYTES).contains(&id.len()) => {
+                Some(id)
+            }
             _ => None,
         }
     }

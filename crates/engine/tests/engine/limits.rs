@@ -1,6 +1,6 @@
 //! A short reply must not stand for unbounded work.
 
-use weft_ui::diagnostic::Code;
+use weft_ui::diagnostic::{Code, Severity};
 use weft_ui::{Catalogs, Format, limits};
 
 use crate::screen::{Screen, compile, stream};
@@ -69,4 +69,61 @@ fn a_chain_of_named_components_prints_in_every_format_however_long() {
             assert!(printed.contains("End"), "{link} in {format}");
         }
     }
+}
+
+#[test]
+fn the_parts_of_a_variable_that_make_nothing_are_counted() {
+    let many = |part: &str| vec![part; 3_000].join(", ");
+    for (value, user) in [
+        (format!("[Text(\"a\", {})]", many("_")), "v"),
+        (format!("[Text(\"a\"), {}]", many("null")), "v"),
+        (format!("Event(\"go\", {})", many("_")), "Button(\"Go\", action=v)"),
+        (format!("?required(\"Needed\", {})", many("_")), "TextField(\"Name\", $/name, v)"),
+        (format!("unknown([{}])", many("1")), "v"),
+    ] {
+        let shown = "<a2ui>root = Column([note, rest])\nnote = Text(\"Kept\")";
+        let reply = format!("{shown}\nv = {value}\nrest = Row([{}])</a2ui>", many(user));
+        let screen = whole(Format::Express, &reply);
+        assert!(limit(&screen).contains("over"), "{user}");
+        assert_eq!(screen.texts(), ["Kept"], "{user}");
+    }
+}
+
+#[test]
+fn whatever_repeats_a_long_text_without_writing_it_is_counted() {
+    let (long, many) = ("x".repeat(600_000), |part: &str| part.repeat(60));
+    let copies = "Icon(\"star\", weight=$/big),".repeat(1_000);
+    for reply in [
+        format!("<a2ui>root = TextField(\"Name\", $\"/{long}\", {})</a2ui>", many("?required,")),
+        format!("<a2ui>$/big = [\"{long}\"]\nroot = Row([{copies}])</a2ui>"),
+        format!("<ui>CheckBox \"Agreed\" $\"/{long}\" {}</ui>", many("?required ")),
+        format!("<ui>TextField \"PIN\" $\"/{long}/a\" obscured\nButton \"Go\" !go{{{}}}</ui>", many("a,")),
+        format!("<ui>\"Form\"\nTextField \"{long}\" $a</ui><ui>{}</ui>", many("\nremove #none")),
+    ] {
+        let screen = whole(Format::Express, &reply);
+        assert!(limit(&screen).starts_with("this reply expands by over 32 MB"), "{}", &reply[..40]);
+    }
+}
+
+#[test]
+fn edits_stop_at_the_limit_within_their_block() {
+    let reply =
+        format!("<ui>\n\"Log\"\n#top \"Top\"\n</ui><ui>\n{}</ui>", "after #top \"Line\"\n".repeat(5_000));
+    let screen = whole(Format::Outline, &reply);
+    assert_eq!(limit(&screen), "this reply expands by over 32 MB");
+    assert!((400..1_000).contains(&screen.texts().len()), "{}", screen.texts().len());
+}
+
+#[test]
+fn an_id_past_its_limit_is_not_used() {
+    let id = "x".repeat(limits::ID_BYTES + 1);
+    let screen =
+        compile(&format!("root = Card(note)\nnote = Text(\"Kept\", id=\"{id}\")\nsurface(\"{id}\")\n"));
+    assert_eq!((screen.surfaces.len(), screen.component("note")["text"].as_str()), (1, Some("Kept")));
+    assert_eq!(screen.problems(), [(Severity::Fault, Code::Limit); 2]);
+    let outline = whole(Format::Outline, &format!("<ui>\n\"Kept\"\n#\"{id}\" \"Lost\"\n</ui>"));
+    assert_eq!(
+        (outline.texts(), limit(&outline)),
+        (vec!["Kept".into()], "this id is over 2048 bytes, and is not used")
+    );
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::value::binding;
-use super::{Lowered, Lowering, Place, names_component};
+use super::{FREE_BYTES, Lowered, Lowering, Place, names_component};
 use crate::catalog::{
     BASIC_ID, Catalog, EXTENDED_ID, Function, INDEX_FUNCTION, Property, Shape, default_check_message,
     event_parameters, index_parameters, unknown,
@@ -159,8 +159,10 @@ impl<'a> Lowering<'a> {
                         Kind::Path(_) | Kind::Call(..) | Kind::Check(..)
                     )
             });
-        let implied =
-            subject.filter(|_| first.is_some() && !gives_value).map(|value| Item::positional(value.clone()));
+        let implied = subject.filter(|_| first.is_some() && !gives_value).map(|value| {
+            self.charge(value.bytes().saturating_sub(FREE_BYTES));
+            Item::positional(value.clone())
+        });
         items.splice(..0, &implied);
 
         let message = self.message_among(&items, parameters).map(|index| &items.remove(index).value);

@@ -1,6 +1,6 @@
 //! The places where a component names or contains others.
 
-use super::{Lowered, Lowering, Mode, Place, declared};
+use super::{FREE_BYTES, Lowered, Lowering, Mode, Place, declared};
 use crate::Name;
 use crate::catalog::{Property, Shape};
 use crate::diagnostic::Code;
@@ -19,17 +19,15 @@ impl Lowering<'_> {
         shape: &Shape,
         place: Place,
     ) -> Lowered<Value> {
-        let all = [first].into_iter().chain(rest.iter().copied()).cloned();
+        let listed = if let Kind::List(listed) = &first.kind { listed } else { std::slice::from_ref(first) };
+        let all: Vec<_> = listed.iter().chain(rest.iter().copied()).map(|child| self.copy(child)).collect();
         let (kind, hint) = match (&first.kind, rest) {
             (Kind::Path(_), [_]) => (
-                Kind::Call(TEMPLATE.into(), all.map(Item::positional).collect()),
+                Kind::Call(TEMPLATE.into(), all.into_iter().map(Item::positional).collect()),
                 "Write _template($/list, child).",
             ),
-            (Kind::List(listed), _) => (
-                Kind::List(listed.iter().cloned().chain(all.skip(1)).collect()),
-                "Put all the children in one [list].",
-            ),
-            _ => (Kind::List(all.collect()), "Put the children in a [list]."),
+            (Kind::List(_), _) => (Kind::List(all), "Put all the children in one [list]."),
+            _ => (Kind::List(all), "Put the children in a [list]."),
         };
         self.repair(first.at, Code::InvalidValue, "these arguments are read together as the children", hint);
         self.attempt(|this| this.value(&kind.at(first.at), shape, place))
@@ -45,8 +43,10 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    fn id_of(&self, name: &Name) -> Value {
-        self.scope.aliases.get(name).unwrap_or(name).as_str().into()
+    fn id_of(&mut self, name: &Name) -> Value {
+        let Some(id) = self.scope.aliases.get(name) else { return name.as_str().into() };
+        self.charge(id.len().saturating_sub(FREE_BYTES));
+        id.as_str().into()
     }
 
     #[inline(never)]
@@ -92,7 +92,7 @@ impl Lowering<'_> {
                 return format_compact!("_inline_{}", numbers[self.inline_count - 1]);
             }
         };
-        self.charge(id.len().saturating_sub(256));
+        self.charge(id.len().saturating_sub(FREE_BYTES));
         while self.scope.slots.get(&id).is_some_and(|slot| slot.definition.is_some() && !slot.inline) {
             id.push('_');
         }

@@ -110,7 +110,8 @@ impl<'a> Lowering<'a> {
         };
         let Some(role) = role else { return self.mismatch(expr, "a component") };
         let name = &role.component.name;
-        let made = self.wrap(id, role, expr.clone())?;
+        let content = self.copy(expr);
+        let made = self.wrap(id, role, content)?;
         let message = format!("{what} stands where a component belongs, and is put in a {name}");
         self.repair(expr.at, Code::InvalidValue, message, format!("Write {name}(…) around it."));
         Ok(made)
@@ -149,7 +150,9 @@ impl<'a> Lowering<'a> {
             let value = self.resolve(&item.value);
             let listed =
                 if let Kind::List(listed) = &value.kind { listed } else { std::slice::from_ref(value) };
-            inside.extend(listed.iter().filter(|child| self.may_be_component(child)).cloned());
+            inside.extend(
+                listed.iter().filter_map(|child| self.may_be_component(child).then(|| self.copy(child))),
+            );
         }
         match self.resolver.catalogs.stack_role().filter(|_| !inside.is_empty()) {
             Some(stack) => self.wrap(id, stack, Kind::List(inside).at(expr.at)),
@@ -191,7 +194,7 @@ impl<'a> Lowering<'a> {
         let mut bound = Bound::new(&kind.properties);
         self.bind(&kind.properties, own, &mut bound)?;
 
-        let properties = Vec::with_capacity(items.len());
+        let properties = Vec::with_capacity(items.len().min(kind.properties.len()));
         let mut component = Component { id, kind: kind.name.clone(), properties };
         let subject =
             || bound.values[kind.properties.iter().position(|property| property.name == "value")?];

@@ -2,11 +2,11 @@
 
 use super::call::catalog_argument;
 use super::{Lowered, Lowering, Place};
-use crate::Component;
 use crate::catalog::{ComponentType, Shape, accessibility_shape};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Expr, Item, Kind};
 use crate::protocol::key;
+use crate::{Component, limits};
 
 pub(super) enum Extra {
     Id,
@@ -52,6 +52,10 @@ impl Lowering<'_> {
         for (item, extra) in extras {
             let value = self.resolve(&item.value);
             let (key, shape) = match extra {
+                Extra::Id if matches!(&value.kind, Kind::Text(id) if id.len() > limits::ID_BYTES) => {
+                    self.note(value.at, long_id());
+                    continue;
+                }
                 Extra::Id | Extra::CatalogId => continue,
                 Extra::Accessibility => (key::ACCESSIBILITY, accessibility_shape()),
                 Extra::Metadata => (key::METADATA, &Shape::Any),
@@ -95,4 +99,10 @@ impl Lowering<'_> {
         };
         if lost && (self.outcome.waiting || acts()) { self.skip() } else { Ok(()) }
     }
+}
+
+#[cold]
+pub(in crate::compile) fn long_id() -> Diagnostic {
+    let message = format!("this id is over {} bytes, and is not used", limits::ID_BYTES);
+    Diagnostic::fault(Code::Limit, message, "Give it a short one.")
 }

@@ -19,12 +19,23 @@ use smallvec::SmallVec;
 pub(crate) use self::call::interpolated;
 pub(crate) use self::component::role_component;
 pub(super) use self::component::{declared, names_component};
+pub(super) use self::extras::long_id;
 use super::budget::Expansion;
 use super::scope::Scope;
 use crate::catalog::Resolver;
 use crate::diagnostic::{Code, Diagnostic, Severity, excerpt, near_miss};
 use crate::format::{Expr, Integrity, Kind, Note, Statement, over_expansion};
 use crate::{Component, Name, limits};
+
+/// Parts that are only looked at or copied, such as a variable's skipped arguments, make nothing and still take
+/// time. They count towards the limit on expansion at this fraction of their size.
+const HANDLING_DISCOUNT: usize = 16;
+
+/// What may be repeated of a component's own text, such as its id in a child's, without being counted.
+const FREE_BYTES: usize = 256;
+
+/// What anything stands for past that limit.
+static NOTHING: Expr = Expr { at: Expr::NOWHERE, open: false, kind: Kind::Broken };
 
 /// What is known about the text after the statement.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -173,9 +184,21 @@ impl<'a> Lowering<'a> {
             let Some(variable) = self.scope.variables.get(name) else { break };
             self.uses(name);
             self.whole &= variable.whole;
+            self.charge(variable.bytes / HANDLING_DISCOUNT);
+            if self.aborted {
+                return &NOTHING;
+            }
             expr = &variable.value;
         }
         expr
+    }
+
+    /// A copy to rearrange. Each level of a nest of repairs makes one of all that is under it.
+    fn copy(&mut self, expr: &Expr) -> Expr {
+        if !self.aborted {
+            self.charge(expr.bytes() / HANDLING_DISCOUNT);
+        }
+        if self.aborted { &NOTHING } else { expr }.clone()
     }
 
     fn uses(&mut self, name: &Name) {
@@ -230,6 +253,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn abort(&mut self, at: usize, diagnostic: Diagnostic) {
+        // However many notes there are, the one that says why the statement is lost is among them.
+        if !self.aborted {
+            self.outcome.notes.truncate(limits::DIAGNOSTICS);
+        }
         self.note(at, diagnostic);
         self.aborted = true;
     }

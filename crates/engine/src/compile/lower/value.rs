@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Lowered, Lowering, Mode, Place};
+use super::{HANDLING_DISCOUNT, Lowered, Lowering, Mode, Place};
 use crate::Name;
 use crate::catalog::{Property, Shape, unknown};
 use crate::diagnostic::{Code, Diagnostic, excerpt};
@@ -120,9 +120,13 @@ impl Lowering<'_> {
             }
             return self.mismatch(expr, &format!("{}, since this cannot be bound", shape.noun()));
         };
+        // Nothing is converted once the limit has been passed.
+        self.charge(1);
+        let copy = if self.aborted { return self.skip() } else { Expr::from_json(value) };
+        self.charge(copy.bytes() / HANDLING_DISCOUNT);
         let message = format!("this cannot be bound, so the value of ${} is copied", excerpt(path));
         self.repair(expr.at, Code::InvalidValue, message, "Write the value itself.");
-        self.value(&Expr::from_json(value), shape, Place::Elsewhere)
+        self.value(&copy, shape, Place::Elsewhere)
     }
 
     fn literal(&mut self, expr: &Expr, shape: &Shape, place: Place) -> Lowered<Value> {
@@ -233,11 +237,10 @@ impl Lowering<'_> {
             Kind::Text(text) if all_text => Ok(same_text(text)),
             Kind::Number(number) if all_text => Ok(same_text(&number.to_string())),
             Kind::Call(_, items) => self.record_in_order(fields, items, expr),
-            Kind::List(values) => self.record_in_order(
-                fields,
-                &Vec::from_iter(values.iter().cloned().map(Item::positional)),
-                expr,
-            ),
+            Kind::List(values) => {
+                let items: Vec<_> = values.iter().map(|value| Item::positional(self.copy(value))).collect();
+                self.record_in_order(fields, &items, expr)
+            }
             _ => self.mismatch(expr, &Shape::Record(fields.to_vec()).noun()),
         }
     }

@@ -325,6 +325,11 @@ impl<'i> Builder<'_, 'i> {
         let Some(at) = checks.first().map(|first| first.at) else { return };
         let is_box = slots.get("value").is_some_and(|value| *value.shape.literal() == Shape::Boolean);
         let ticked = element.items.iter().find(|item| is_box && item.key.as_deref() == Some("value"));
+        let repeated = ticked.map_or(0, |ticked| ticked.value.bytes().saturating_mul(checks.len() - 1));
+        if !self.input.afford(repeated, at, "Give it fewer checks.") {
+            // With an unreadable check, an input still shows and a button's action does not.
+            checks = vec![Kind::Broken.at(at)];
+        }
         for check in &mut checks {
             if let (Kind::Check(name, items), Some(ticked)) = (&mut check.kind, ticked)
                 && name == "required"
@@ -369,6 +374,9 @@ impl<'i> Builder<'_, 'i> {
                 .first()
                 .is_none_or(|first| first.key.is_some() || matches!(first.value.kind, Kind::Map(_)));
         if !exact && !is_function {
+            if !self.input.afford(self.inputs.bytes() * (1 + items.len()), at, "Write !name({key:value}).") {
+                return Kind::Broken.at(at);
+            }
             items.iter_mut().for_each(|item| self.inputs.expand_shorthand(item, in_template));
         }
         items.iter_mut().for_each(|item| interpret(&mut item.value, in_template, self.input));
@@ -376,9 +384,6 @@ impl<'i> Builder<'_, 'i> {
             return Kind::Call(name, items).at(at);
         }
         if !exact {
-            if !self.input.afford(self.inputs.bytes() * (1 + items.len()), at, "Write !name({key:value}).") {
-                return Kind::Broken.at(at);
-            }
             let mut context = self.inputs.implied(in_template, &items, at);
             context.append(&mut items);
             items.push(Item::positional(Kind::Map(context).at(at)));

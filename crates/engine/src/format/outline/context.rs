@@ -12,7 +12,7 @@ const ITEM: &str = "item";
 pub(super) struct Inputs {
     sent: OrderedMap<Name, Name>,
     obscured: OrderedMap<Name, Name>,
-    /// The length of the longest path that is sent.
+    /// The length of the longest path.
     longest: usize,
 }
 
@@ -23,7 +23,7 @@ impl Inputs {
 
     /// What sending them all counts towards the limit on expansion.
     pub fn bytes(&self) -> usize {
-        self.len() * VALUE_BYTES.max(self.longest)
+        self.len().max(1) * VALUE_BYTES.max(self.longest)
     }
 
     /// Takes note of a component. What is typed into an obscured field is sent only when it is named.
@@ -37,11 +37,11 @@ impl Inputs {
             choice.is_some_and(|choice| choice.shape.options().any(is_secret_option)) && !plain
         };
         let Some(last) = path.strip_prefix('/').and_then(|whole| whole.rsplit('/').next()) else { return };
+        self.longest = self.longest.max(path.len());
         if items.iter().any(may_hide) {
             self.obscured.insert(last.into(), path.clone());
             return;
         }
-        self.longest = self.longest.max(path.len());
         let taken = last == ITEM || self.sent.get(last).is_some_and(|other| other != path);
         self.sent.insert(
             if taken { path.replace('/', "_").trim_start_matches('_').into() } else { last.into() },

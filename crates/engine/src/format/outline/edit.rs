@@ -9,12 +9,16 @@ use crate::format::{Expr, Input, Item, Kind, lift};
 use crate::protocol::ROOT;
 use crate::{Catalogs, Component, Name};
 
+const USUAL_INPUT_BYTES: usize = 2 << 10;
+
 /// How the components of the live screen stand to each other.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Survey {
     /// For each id, its parent, and whether it is repeated for a list's items.
     pub places: HashMap<Name, (Name, bool)>,
     pub inputs: Inputs,
+    /// What was copied of inputs that are larger than usual.
+    pub copied: usize,
 }
 
 fn resolver<'a>(input: &Input<'a>) -> Resolver<'a> {
@@ -27,10 +31,11 @@ impl Survey {
         while let Some((id, repeated)) = pending.pop() {
             let Some(component) = input.screen.component(&id) else { continue };
             let Ok((_, kind)) = resolver(input).component(component) else { continue };
-            if kind.checkable
-                && let Kind::Call(_, items) = &lift::component(component, resolver(input)).kind
+            if let Some(lifted) = kind.checkable.then(|| lift::component(component, resolver(input)))
+                && let Kind::Call(_, items) = &lifted.kind
             {
                 survey.inputs.add(kind, items);
+                survey.copied += lifted.bytes().saturating_sub(USUAL_INPUT_BYTES);
             }
             let first = pending.len();
             kind.each_child(component, |child| {

@@ -29,7 +29,7 @@ impl Tree {
     fn survey(&mut self, input: &mut Input) -> &Survey {
         self.survey.get_or_insert_with(|| {
             let survey = Survey::of(input);
-            input.screen.spend(survey.places.len() * VALUE_BYTES);
+            input.screen.spend(survey.places.len() * VALUE_BYTES + survey.copied);
             if matches!(self.root, Root::Unwritten) {
                 self.inputs = survey.inputs.clone();
             }
@@ -43,7 +43,7 @@ impl Tree {
             Some(TermKind::Id(id) | TermKind::Word(id)) => id.clone(),
             _ => Name::default(),
         };
-        if !input.afford(0, row.span.start, "Replace a parent in place of many edits.") {
+        if !input.afford(VALUE_BYTES, row.span.start, "Replace a parent in place of many edits.") {
             return;
         }
         // An earlier edit may have changed the screen.
