@@ -239,11 +239,6 @@ impl Conversation {
     }
 
     fn open_surface(&mut self, header: CreateSurface, at: usize) {
-        if header.surface_id.len() > limits::SURFACE_ID_BYTES {
-            let message = format!("this surface's id is over {} bytes", limits::SURFACE_ID_BYTES);
-            return self.refusal =
-                Some((at, Diagnostic::fault(Code::Limit, message, "Give it a short one.")));
-        }
         if self.scopes.len() >= limits::SURFACES && !self.scopes.contains_key(&header.surface_id) {
             let message = format!("the conversation has {} surfaces", limits::SURFACES);
             return self.refusal = Some((at, Diagnostic::fault(Code::Limit, message, "Delete some.")));

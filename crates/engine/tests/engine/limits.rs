@@ -1,5 +1,6 @@
 //! A short reply must not stand for unbounded work.
 
+use serde_json::json;
 use weft_ui::diagnostic::{Code, Severity};
 use weft_ui::{Catalogs, Format, limits};
 
@@ -121,6 +122,11 @@ fn an_id_past_its_limit_is_not_used() {
         compile(&format!("root = Card(note)\nnote = Text(\"Kept\", id=\"{id}\")\nsurface(\"{id}\")\n"));
     assert_eq!((screen.surfaces.len(), screen.component("note")["text"].as_str()), (1, Some("Kept")));
     assert_eq!(screen.problems(), [(Severity::Fault, Code::Limit); 2]);
+    let create =
+        json!({"surfaceId": id, "components": [{"id": "root", "component": "Text", "text": "Kept"}]});
+    let cut = whole(Format::Json, &json!({"version": "1.0", "createSurface": create}).to_string());
+    assert_eq!(Vec::from_iter(cut.surfaces.keys().map(|id| id.len())), [limits::SURFACE_ID_BYTES]);
+    assert_eq!(limit(&cut), "this surface's id is over 256 bytes, and is cut");
     let outline = whole(Format::Outline, &format!("<ui>\n\"Kept\"\n#\"{id}\" \"Lost\"\n</ui>"));
     assert_eq!(
         (outline.texts(), limit(&outline)),

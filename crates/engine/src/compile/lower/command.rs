@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::call::catalog_argument;
 use super::{Lowered, Lowering, Place};
-use crate::Name;
 use crate::catalog::{Callers, Common, Property, Shape};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::format::{Item, Kind};
 use crate::protocol::{CreateSurface, FunctionCall};
+use crate::{Name, limits};
 
 impl Lowering<'_> {
     /// The arguments of `surface` and `deleteSurface`.
@@ -41,6 +41,13 @@ impl Lowering<'_> {
                 at,
                 Diagnostic::fault(Code::InvalidValue, "a surface's id is empty", "Give it a name."),
             );
+        }
+        if let Value::String(id) = &mut fields["surfaceId"]
+            && id.len() > limits::SURFACE_ID_BYTES
+        {
+            id.truncate(id.floor_char_boundary(limits::SURFACE_ID_BYTES));
+            let message = format!("this surface's id is over {} bytes, and is cut", limits::SURFACE_ID_BYTES);
+            self.note(at, Diagnostic::fault(Code::Limit, message, "Give it a short one."));
         }
         self.typed(fields.into(), at)
     }

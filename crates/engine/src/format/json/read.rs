@@ -16,7 +16,7 @@ use crate::format::{
     DELETE_SURFACE, Expr, Input, Integrity, Item, Kind, Opening, Pace, SURFACE, Statement, Step, Target, lift,
 };
 use crate::protocol::{CreateSurface, Object};
-use crate::{Message, Name};
+use crate::{Message, Name, limits};
 
 const CREATE: &str = "createSurface";
 const UPDATE: &str = "updateComponents";
@@ -185,7 +185,7 @@ impl Reader {
         {
             return;
         }
-        let Some(surface_id) = body.text("surfaceId").cloned() else { return };
+        let Some(surface_id) = body.text("surfaceId").map(|id| bounded(id)) else { return };
         let span = Span::new(envelope.at, 0, Integrity::Whole);
         if key == CREATE {
             let so_far = plain(Kind::Map(body.items.clone()).at(0));
@@ -287,8 +287,10 @@ impl Reader {
         let envelope = plain(envelope).unwrap_or_default();
         let key = [CREATE, UPDATE, UPDATE_DATA, UPDATE_0_8].into_iter().find(|key| envelope[key].is_object());
         let text = |value: &Value| value.as_str().map(Name::from);
-        let (version, id) =
-            (text(&envelope["version"]), key.and_then(|key| text(&envelope[key]["surfaceId"])));
+        let (version, id) = (
+            text(&envelope["version"]),
+            key.and_then(|key| envelope[key]["surfaceId"].as_str()).map(bounded),
+        );
         let lacks_id = key.is_some() && id.is_none();
         if key == Some(CREATE) || lacks_id || !self.message.emptied {
             let reading = self.dialect.read(envelope);
@@ -391,6 +393,11 @@ impl Reader {
         };
         self.ready.push_back(span.statement(target, value));
     }
+}
+
+/// A surface's id is copied for each component. This is enough of one for the compiler to cut and report it.
+fn bounded(id: &str) -> Name {
+    id[..id.ceil_char_boundary(limits::SURFACE_ID_BYTES + 1)].into()
 }
 
 fn left_out(what: &str, span: &Span, input: &mut Input) {
