@@ -142,13 +142,13 @@ impl Diagnostic {
 
     /// Names the surface concerned.
     pub fn on_surface(mut self, id: &str) -> Self {
-        self.surface_id = Some(id.into());
+        self.surface_id = Some(bounded(id));
         self
     }
 
     /// Names the component concerned.
     pub fn on_component(mut self, id: &str) -> Self {
-        self.component_id = Some(id.into());
+        self.component_id = Some(bounded(id));
         self
     }
 }
@@ -244,6 +244,11 @@ pub fn near_miss<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str
 
 fn letters(word: &str) -> impl Iterator<Item = char> {
     word.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+}
+
+/// Every diagnostic of a surface has a copy of its id, even of one that is past the limit.
+fn bounded(id: &str) -> Name {
+    id[..id.floor_char_boundary(crate::limits::NAME_BYTES)].into()
 }
 
 /// `text` cut to a length that suits a message.

@@ -15,6 +15,9 @@ pub const ID_BYTES: usize = 2_048;
 /// Bytes in the id that a reply gives a surface, which every message repeats.
 pub const SURFACE_ID_BYTES: usize = 256;
 
+/// Bytes in an id or other name of a message that is read. It leaves room for those made from a reply's.
+pub const NAME_BYTES: usize = 2 * ID_BYTES;
+
 /// Levels of components inside components, and of values inside values.
 pub const DEPTH: usize = 100;
 

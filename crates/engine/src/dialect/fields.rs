@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, excerpt};
+use crate::limits;
 use crate::protocol::{
     FunctionCall, FunctionRequest, FunctionResponse, Metadata, Name, Object, Outcome, key,
 };
@@ -62,7 +63,12 @@ impl Fields {
     }
 
     pub fn name(&mut self, name: &str) -> Result<Name> {
-        self.text(name).map(Name::from)
+        let text = self.text(name)?;
+        if text.len() > limits::NAME_BYTES {
+            let message = format!("`{name}` is over {} bytes", limits::NAME_BYTES);
+            return Err(Diagnostic::fault(Code::Limit, message, "Give a shorter one."));
+        }
+        Ok(text.into())
     }
 
     pub fn flag(&mut self, name: &str) -> Result<bool> {

@@ -208,3 +208,12 @@ fn only_0_8_needs_a_catalog_and_says_so_once() {
     assert_eq!(losses(Wire::V0_8), ["there is no catalog `urn:harbour` to say which values 0.8 wraps"]);
     assert_eq!(losses(Wire::V0_9), [""; 0]);
 }
+
+#[test]
+fn an_id_past_the_limit_costs_its_component() {
+    let divider = |id: &str| json!({"id": id, "component": "Divider"});
+    let long = "x".repeat(weft_ui::limits::NAME_BYTES + 1);
+    let reading = Reader::default().read(create(json!([divider("root"), divider(&long)]), json!({})));
+    assert_eq!(reading.messages[0].components().len(), 1);
+    assert!(matches!(&reading.diagnostics[..], [fault] if fault.code == Code::Limit));
+}
