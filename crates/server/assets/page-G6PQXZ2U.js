@@ -1,4 +1,4 @@
-import{a as Ko}from"./chunk-OYKW4YV3.js";import{a as Ft}from"./chunk-VJLIEQWD.js";import{a as jo,b as mi,c as $o,d as _o,e as ys,f as Go,g as Qi,h as Uo}from"./chunk-WZJCRSP2.js";import{c as No,d as Ho,f as Fo,g as Wo,i as Vo,j as zo,l as gs,n as ge,o as ye,p as qo}from"./chunk-5U2IM2SV.js";import{h as me}from"./weft.js";import{h as Lo,setText as Pf}from"./weft.js";var Yo=`{
+import{a as Ko}from"./chunk-OYKW4YV3.js";import{a as Ft}from"./chunk-VJLIEQWD.js";import{a as jo,b as mi,c as $o,d as _o,e as ys,f as Go,g as Qi,h as Uo}from"./chunk-NQN52VDE.js";import{c as No,d as Ho,f as Fo,g as Wo,i as Vo,j as zo,l as gs,n as ge,o as ye,p as qo}from"./chunk-5U2IM2SV.js";import{h as me}from"./weft.js";import{h as Lo,setText as Pf}from"./weft.js";var Yo=`{
   "catalogId": "https://example.com/catalog",
   "protocolVersion": "1.0",
   "components": {
