@@ -150,9 +150,11 @@ impl<'a> Lowering<'a> {
             let value = self.resolve(&item.value);
             let listed =
                 if let Kind::List(listed) = &value.kind { listed } else { std::slice::from_ref(value) };
-            inside.extend(
-                listed.iter().filter_map(|child| self.may_be_component(child).then(|| self.copy(child))),
-            );
+            for child in listed {
+                if self.may_be_component(child) {
+                    inside.push(self.copy(child));
+                }
+            }
         }
         match self.resolver.catalogs.stack_role().filter(|_| !inside.is_empty()) {
             Some(stack) => self.wrap(id, stack, Kind::List(inside).at(expr.at)),
